@@ -1,0 +1,40 @@
+//go:build deps
+
+// Package deps pins the modules that packages in progress will import.
+package deps
+
+import (
+	_ "aead.dev/minisign"
+	_ "deps.dev/util/semver"
+	_ "github.com/CycloneDX/cyclonedx-go"
+	_ "github.com/bmatcuk/doublestar/v4"
+	_ "github.com/cespare/xxhash/v2"
+	_ "github.com/edsrzf/mmap-go"
+	_ "github.com/github/go-spdx/v2/spdxexp"
+	_ "github.com/go-json-experiment/json"
+	_ "github.com/gofrs/flock"
+	_ "github.com/google/jsonschema-go/jsonschema"
+	_ "github.com/hashicorp/go-retryablehttp"
+	_ "github.com/klauspost/compress/zstd"
+	_ "github.com/modelcontextprotocol/go-sdk/mcp"
+	_ "github.com/natefinch/atomic"
+	_ "github.com/package-url/packageurl-go"
+	_ "github.com/pandatix/go-cvss/40"
+	_ "github.com/pelletier/go-toml/v2"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/santhosh-tekuri/jsonschema/v6"
+	_ "github.com/schollz/progressbar/v3"
+	_ "github.com/spf13/cobra"
+	_ "github.com/spf13/cobra/doc"
+	_ "github.com/tidwall/gjson"
+	_ "github.com/tidwall/sjson"
+	_ "go.yaml.in/yaml/v4"
+	_ "golang.org/x/mod/modfile"
+	_ "golang.org/x/net/html/charset"
+	_ "golang.org/x/sync/errgroup"
+	_ "golang.org/x/sys/unix"
+	_ "golang.org/x/term"
+	_ "golang.org/x/text/encoding/unicode"
+	_ "mvdan.cc/sh/v3/syntax"
+	_ "pgregory.net/rapid"
+)

@@ -1,0 +1,78 @@
+package diag
+
+// Error codes.
+const (
+	DatasetMissing       Code = "DATASET_MISSING"
+	DatasetInvalid       Code = "DATASET_INVALID"
+	DatasetStale         Code = "DATASET_STALE" // also a warning, when --max-age alone allowed the answer
+	UpdateFailed         Code = "UPDATE_FAILED"
+	FetchFailed          Code = "FETCH_FAILED"
+	BuildFailed          Code = "BUILD_FAILED"
+	PublishFailed        Code = "PUBLISH_FAILED"
+	LookupFailed         Code = "LOOKUP_FAILED"
+	WriteFailed          Code = "WRITE_FAILED"
+	SetupFailed          Code = "SETUP_FAILED"
+	ServeFailed          Code = "SERVE_FAILED"
+	Interrupted          Code = "INTERRUPTED"
+	Internal             Code = "INTERNAL_ERROR"
+	InvalidTarget        Code = "INVALID_TARGET"
+	InvalidPolicy        Code = "INVALID_POLICY"
+	InvalidUsage         Code = "INVALID_USAGE"
+	OfflineInputRequired Code = "OFFLINE_INPUT_REQUIRED"
+)
+
+// Warning codes.
+const (
+	SourceStale        Code = "SOURCE_STALE"
+	SourceMissing      Code = "SOURCE_MISSING"
+	SourceUnavailable  Code = "SOURCE_UNAVAILABLE"
+	RecordsSkipped     Code = "RECORDS_SKIPPED"
+	UnsignedRelease    Code = "UNSIGNED_RELEASE"
+	SampleData         Code = "SAMPLE_DATA"
+	TransitivesUnknown Code = "TRANSITIVES_UNKNOWN"
+	IgnoreExpired      Code = "IGNORE_EXPIRED"
+	IgnoreUnused       Code = "IGNORE_UNUSED"
+	IgnoreRefused      Code = "IGNORE_REFUSED"
+	ModelUnavailable   Code = "MODEL_UNAVAILABLE"
+)
+
+// Exit is a process exit status.
+type Exit int
+
+// The exit statuses of the contract.
+const (
+	ExitOK       Exit = 0
+	ExitFailed   Exit = 1
+	ExitUsage    Exit = 2
+	ExitStale    Exit = 4
+	ExitRejected Exit = 10
+)
+
+// Exit returns the status that a command ends with when it fails with this code.
+func (c Code) Exit() Exit {
+	switch c {
+	case InvalidTarget, InvalidPolicy, InvalidUsage, OfflineInputRequired:
+		return ExitUsage
+	case DatasetStale:
+		return ExitStale
+	default:
+		return ExitFailed
+	}
+}
+
+// ErrorCodes lists every error code.
+func ErrorCodes() []Code {
+	return []Code{
+		BuildFailed, DatasetInvalid, DatasetMissing, DatasetStale, FetchFailed, Internal, Interrupted,
+		InvalidPolicy, InvalidTarget, InvalidUsage, LookupFailed, OfflineInputRequired, PublishFailed,
+		ServeFailed, SetupFailed, UpdateFailed, WriteFailed,
+	}
+}
+
+// WarningCodes lists every warning code.
+func WarningCodes() []Code {
+	return []Code{
+		DatasetStale, IgnoreExpired, IgnoreRefused, IgnoreUnused, ModelUnavailable, RecordsSkipped, SampleData,
+		SourceMissing, SourceStale, SourceUnavailable, TransitivesUnknown, UnsignedRelease,
+	}
+}

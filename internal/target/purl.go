@@ -1,0 +1,78 @@
+package target
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/package-url/packageurl-go"
+)
+
+// ParsePURL reads a package URL. The version may be absent, and a type with no
+// OSV ecosystem here becomes an ecosystem of that name, which no snapshot covers.
+func ParsePURL(text string) (Package, error) {
+	purl, err := packageurl.FromString(text)
+	if err != nil {
+		return Package{}, fmt.Errorf("not a valid package URL: %w", err)
+	}
+	ecosystem, _ := ParseEcosystem(purl.Type)
+	name := purl.Name
+	switch {
+	case purl.Namespace != "" && ecosystem == Maven:
+		name = purl.Namespace + ":" + name
+	case purl.Namespace != "":
+		name = purl.Namespace + "/" + name
+	}
+	name = restoreCase(text, name)
+	if ecosystem == Go && purl.Subpath != "" {
+		name += "/" + purl.Subpath
+	}
+	return Package{Ecosystem: ecosystem, Name: ecosystem.Spelling(name), Version: purl.Version}, nil
+}
+
+// restoreCase undoes the library's lower-casing: Go module paths and old npm
+// names are case-sensitive.
+func restoreCase(purl, name string) string {
+	written, err := url.PathUnescape(purl)
+	if err != nil {
+		return name
+	}
+	_, written, _ = strings.Cut(strings.TrimLeft(written[len("pkg:"):], "/"), "/")
+	if len(written) >= len(name) && strings.EqualFold(written[:len(name)], name) {
+		return written[:len(name)]
+	}
+	return name
+}
+
+// PURL returns the package URL of a package.
+func (p Package) PURL() string {
+	separator := "/"
+	if p.Ecosystem == Maven {
+		separator = ":"
+	}
+	namespace, name := "", p.Name
+	if cut := strings.LastIndex(p.Name, separator); cut >= 0 {
+		namespace, name = p.Name[:cut], p.Name[cut+1:]
+	}
+	return packageurl.NewPackageURL(p.Ecosystem.purlType(), namespace, name, p.Version, nil, "").ToString()
+}
+
+func (e Ecosystem) purlType() string {
+	switch e {
+	case Go:
+		return packageurl.TypeGolang
+	case CratesIO:
+		return packageurl.TypeCargo
+	case RubyGems:
+		return packageurl.TypeGem
+	case Packagist:
+		return packageurl.TypeComposer
+	case SwiftURL:
+		return packageurl.TypeSwift
+	case GitHubActions:
+		return "githubactions"
+	case "":
+		return packageurl.TypeGeneric
+	}
+	return strings.ToLower(string(e))
+}

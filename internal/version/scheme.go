@@ -1,0 +1,18 @@
+// Package version parses and orders package versions, a file per scheme.
+package version
+
+// Scheme is a way of writing and ordering versions. Snapshots store these
+// numbers, so they never change.
+type Scheme uint8
+
+// The schemes. Unordered, the zero value, parses nothing.
+const (
+	Unordered Scheme = iota
+	SemVer
+	PyPI
+	Maven
+	RubyGems
+	Packagist
+	NuGet
+	Pub
+)
