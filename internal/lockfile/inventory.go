@@ -92,6 +92,8 @@ type Edge struct {
 	From, To Node
 	// Range is the requirement that From declares, if the file records it.
 	Range string
+	// Dev is set where From needs To for development only.
+	Dev bool
 }
 
 // Inventory is everything that one dependency file holds.
@@ -127,12 +129,26 @@ func (inv *Inventory) Entry(node Node) *Entry { return &inv.Entries[node] }
 
 // Link records that from depends on to.
 func (inv *Inventory) Link(from, to Node, declaredRange string) {
-	inv.Edges = append(inv.Edges, Edge{From: from, To: to, Range: declaredRange})
+	inv.addEdge(Edge{From: from, To: to, Range: declaredRange})
+}
+
+// LinkDev records that from needs to for development only.
+func (inv *Inventory) LinkDev(from, to Node, declaredRange string) {
+	inv.addEdge(Edge{From: from, To: to, Range: declaredRange, Dev: true})
+}
+
+// addEdge and add stop growing one past their limit, where Read refuses the file.
+func (inv *Inventory) addEdge(edge Edge) {
+	if len(inv.Edges) <= MaxEdges {
+		inv.Edges = append(inv.Edges, edge)
+	}
 }
 
 func (inv *Inventory) add(entry Entry) Node {
 	entry.Name = entry.Ecosystem.Spelling(entry.Name)
-	inv.Entries = append(inv.Entries, entry)
+	if len(inv.Entries) <= MaxEntries {
+		inv.Entries = append(inv.Entries, entry)
+	}
 	return Node(len(inv.Entries) - 1)
 }
 

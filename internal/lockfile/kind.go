@@ -1,5 +1,11 @@
 package lockfile
 
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
 // Kind names a file format, as --as takes it.
 type Kind string
 
@@ -29,3 +35,159 @@ const (
 	CycloneDX    Kind = "cyclonedx"
 	SPDX         Kind = "spdx"
 )
+
+// Kinds lists the formats that are read.
+func Kinds() []Kind {
+	return []Kind{
+		NPM, Yarn, PNPM, Bun, Cargo, Bundler, Poetry, UV, PDM, Pipenv, Pylock, Requirements,
+		GoMod, GoSum, Composer, Pubspec, POM, Gradle, NuGet, Mix, Swift, CycloneDX, SPDX,
+	}
+}
+
+// ParseKind reads a format's name in any letter case: a Kind, a file name
+// that KindOf knows, or the name of the tool that writes it.
+func ParseKind(name string) (Kind, bool) {
+	lower := strings.ToLower(name)
+	for _, kind := range Kinds() {
+		if lower == string(kind) || lower == kind.tool() {
+			return kind, true
+		}
+	}
+	return KindOf(name)
+}
+
+// KindOf tells a file's format from its path. Letter case is ignored, as the
+// file systems of Windows and macOS ignore it.
+func KindOf(name string) (Kind, bool) {
+	folder, base := path.Split(strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
+	between := func(prefix, suffix string) bool {
+		return strings.HasPrefix(base, prefix) && strings.HasSuffix(base, suffix)
+	}
+	switch {
+	case base == "npm-shrinkwrap.json":
+		return NPM, true
+	case base == "gems.locked", between("", ".gemfile.lock"), between("gemfile", ".lock"):
+		return Bundler, true
+	case between("", ".py.lock"):
+		return UV, true
+	case between("pylock.", ".toml"):
+		return Pylock, true
+	case isRequirementsName(path.Base(folder), base):
+		return Requirements, true
+	case between("", "-gradle.lockfile"), between("", ".lockfile") && path.Base(folder) == "dependency-locks":
+		return Gradle, true
+	case between("packages.", ".lock.json"):
+		return NuGet, true
+	case base == "bom.json", base == "cyclonedx.json", between("", ".bom.json"), between("", ".cdx.json"), between("", ".cyclonedx.json"):
+		return CycloneDX, true
+	case base == "spdx.json", between("", ".spdx.json"):
+		return SPDX, true
+	}
+	for _, kind := range Kinds() {
+		if kind != CycloneDX && kind != SPDX && strings.EqualFold(base, string(kind)) {
+			return kind, true
+		}
+	}
+	return "", false
+}
+
+// isRequirementsName knows pip's files, which have no fixed name, by the word
+// "requirements" at either end of the name or as the folder.
+func isRequirementsName(folder, base string) bool {
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	switch path.Ext(base) {
+	case ".txt":
+		if folder == "requirements" {
+			return !slices.Contains([]string{"readme", "license", "licence", "notice", "cmakelists"}, stem)
+		}
+		return strings.HasPrefix(stem, "requirements") || strings.HasSuffix(stem, "requirements") ||
+			slices.Contains(strings.FieldsFunc(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "requirements")
+	case ".lock": // as Rye names them
+		return stem == "requirements" || stem == "requirements-dev"
+	}
+	return false
+}
+
+// lineBased reports whether MaxLineLength applies. JSON and XML may stand on one line.
+func (k Kind) lineBased() bool {
+	switch k {
+	case NPM, Bun, Pipenv, Composer, POM, NuGet, Swift, CycloneDX, SPDX:
+		return false
+	default:
+		return true
+	}
+}
+
+// command returns the command that writes the format, if one does.
+func (k Kind) command() string {
+	switch k {
+	case NPM:
+		return "npm install"
+	case Yarn:
+		return "yarn install"
+	case PNPM:
+		return "pnpm install"
+	case Bun:
+		return "bun install"
+	case Cargo:
+		return "cargo generate-lockfile"
+	case Bundler:
+		return "bundle lock"
+	case Poetry:
+		return "poetry lock"
+	case UV:
+		return "uv lock"
+	case PDM:
+		return "pdm lock"
+	case Pipenv:
+		return "pipenv lock"
+	case GoSum:
+		return "go mod tidy"
+	case Composer:
+		return "composer update"
+	case Pubspec:
+		return "dart pub get"
+	case Gradle:
+		return "gradle dependencies --write-locks"
+	case NuGet:
+		return "dotnet restore --force-evaluate"
+	case Mix:
+		return "mix deps.get"
+	case Swift:
+		return "swift package resolve"
+	default:
+		return ""
+	}
+}
+
+// tool returns the short name by which people know the format.
+func (k Kind) tool() string {
+	switch k {
+	case Bundler:
+		return "bundler"
+	case Pylock:
+		return "pylock"
+	case Requirements:
+		return "pip"
+	case GoMod:
+		return "go"
+	case Pubspec:
+		return "pub"
+	case POM:
+		return "maven"
+	case NuGet:
+		return "nuget"
+	case GoSum, CycloneDX, SPDX:
+		return string(k)
+	default:
+		program, _, _ := strings.Cut(k.command(), " ")
+		return program
+	}
+}
+
+func (k Kind) repairHint() string {
+	if command := k.command(); command != "" {
+		return "restore the file from version control or write it anew with `" + command + "`, then check again"
+	}
+	return "correct the file or restore it from version control, then check again"
+}

@@ -1,0 +1,31 @@
+package lockfile
+
+// A file under scan is untrusted, so what it can cost is bounded. Each limit
+// lies well above real use.
+const (
+	// MaxFileSize bounds a file together with all it includes. The lockfiles
+	// and SBOMs of the largest monorepos take a few tens of megabytes.
+	MaxFileSize = 128 << 20
+	// MaxLineLength bounds a line of a line-based format. A requirement with
+	// the hashes of every wheel on one line takes some tens of kilobytes.
+	MaxLineLength = 1 << 20
+	// MaxNesting bounds the depth of a document. An old npm lockfile takes two
+	// levels for each node_modules folder, and nests about ten folders.
+	MaxNesting = 200
+	// MaxEntries bounds the entries of one inventory. Large monorepos have
+	// about ten thousand.
+	MaxEntries = 500_000
+	// MaxEdges bounds the dependencies between them, some five to an entry.
+	MaxEdges = 10 * MaxEntries
+	// MaxIncludeDepth bounds a chain of includes or parents. Real ones have
+	// fewer than ten links.
+	MaxIncludeDepth = 32
+	// MaxIncludes bounds how often one file leads to another being read, as a
+	// workspace does for each member.
+	MaxIncludes = 20_000
+	// MaxPaths bounds the chains given for one package: enough to act on, few
+	// enough to read.
+	MaxPaths = 3
+	// MaxPathLength bounds the steps shown of one chain. Real ones stay under twenty.
+	MaxPathLength = 64
+)

@@ -1,0 +1,5 @@
+package lockfile
+
+func jvmReaders() []reader {
+	return []reader{}
+}

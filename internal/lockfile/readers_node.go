@@ -1,0 +1,5 @@
+package lockfile
+
+func jsReaders() []reader {
+	return []reader{}
+}

@@ -1,0 +1,5 @@
+package lockfile
+
+func pyReaders() []reader {
+	return []reader{}
+}
