@@ -4,7 +4,11 @@
 // unchecked with a reason. Otherwise the reader fails. Nothing is skipped.
 package lockfile
 
-import "github.com/vulngraph/vulngraph/internal/target"
+import (
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/target"
+)
 
 // Status is what became of an entry.
 type Status uint8
@@ -135,6 +139,12 @@ func (inv *Inventory) Link(from, to Node, declaredRange string) {
 // LinkDev records that from needs to for development only.
 func (inv *Inventory) LinkDev(from, to Node, declaredRange string) {
 	inv.addEdge(Edge{From: from, To: to, Range: declaredRange, Dev: true})
+}
+
+// reserve makes room for entries and edges that are about to be added.
+func (inv *Inventory) reserve(entries, edges int) {
+	inv.Entries = slices.Grow(inv.Entries, min(entries, MaxEntries))
+	inv.Edges = slices.Grow(inv.Edges, min(edges, MaxEdges))
 }
 
 // addEdge and add stop growing one past their limit, where Read refuses the file.

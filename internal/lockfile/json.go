@@ -31,6 +31,12 @@ func (s *source) json() *jsonReader {
 	return &jsonReader{src: s, dec: jsontext.NewDecoder(bytes.NewBuffer(s.bytes()), jsontext.AllowInvalidUTF8(true))}
 }
 
+// manifestJSON walks a file that people edit, where a repeated key is
+// harmless: the walk yields both.
+func (s *source) manifestJSON() *jsonReader {
+	return &jsonReader{src: s, dec: jsontext.NewDecoder(bytes.NewBuffer(s.bytes()), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))}
+}
+
 // members yields the keys of an object. A value that the loop leaves unread is skipped.
 func (r *jsonReader) members() iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -23,6 +23,13 @@ const (
 	// MaxIncludes bounds how often one file leads to another being read, as a
 	// workspace does for each member.
 	MaxIncludes = 20_000
+	// MaxWorkspacePatterns bounds the patterns that name a project's members,
+	// each of which is tried on every member. Real projects have a few hundred at most.
+	MaxWorkspacePatterns = 2000
+	// MaxPatternBraces bounds the {a,b} groups in one pattern, as each multiplies its cost.
+	MaxPatternBraces = 4
+	// MaxInstallPath bounds where a package is nested. Linux allows no longer path.
+	MaxInstallPath = 4096
 	// MaxPaths bounds the chains given for one package: enough to act on, few
 	// enough to read.
 	MaxPaths = 3

@@ -1,5 +1,5 @@
 package lockfile
 
 func jsReaders() []reader {
-	return []reader{}
+	return []reader{{NPM, readNPM}}
 }

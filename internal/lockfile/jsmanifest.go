@@ -1,0 +1,138 @@
+package lockfile
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// jsManifest is a package.json, read for what some lockfiles leave out: which
+// dependencies are direct, and which are for development.
+type jsManifest struct {
+	path, folder, name string
+	dependencies       []jsDependency
+	workspaces         jsWorkspaces
+}
+
+// readJSManifest returns nil if the folder, named from the lockfile's, has no package.json.
+func readJSManifest(lock *source, folder string) (*jsManifest, error) {
+	src, err := lock.open(path.Join(folder, "package.json"), 0)
+	if isAbsent(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	manifest := &jsManifest{path: src.path, folder: folder}
+	doc := src.manifestJSON()
+	for key := range doc.members() {
+		if kind, lists := jsNeedOf(key); lists {
+			manifest.dependencies = appendJSDependencies(manifest.dependencies, doc, kind)
+		} else if key == "name" && doc.peek() == '"' {
+			manifest.name = doc.string()
+		} else if key == "workspaces" {
+			manifest.workspaces = readJSWorkspaces(doc)
+		}
+	}
+	return manifest, doc.finish()
+}
+
+// readJSProject returns the package.json beside a lockfile and then those of
+// its workspace members, or nothing.
+func readJSProject(lock *source) ([]*jsManifest, error) {
+	root, err := readJSManifest(lock, ".")
+	if root == nil || err != nil {
+		return nil, err
+	}
+	project := []*jsManifest{root}
+	for _, folder := range root.workspaces.folders(lock) {
+		member, err := readJSManifest(lock, folder)
+		if err != nil {
+			return nil, err
+		}
+		if member != nil {
+			project = append(project, member)
+		}
+	}
+	return project, nil
+}
+
+// jsWorkspaces holds the patterns that name a project's members.
+type jsWorkspaces []string
+
+func readJSWorkspaces(doc *jsonReader) (patterns jsWorkspaces) {
+	if doc.peek() == '{' {
+		for key := range doc.members() {
+			if key == "packages" {
+				patterns = readJSWorkspaces(doc)
+			}
+		}
+	} else if doc.peek() == '[' {
+		for range doc.elements() {
+			pattern := doc.string()
+			if len(patterns) == MaxWorkspacePatterns || strings.Count(pattern, "{") > MaxPatternBraces {
+				doc.fail(doc.src.errorf(doc.line(), "over the limit on workspace patterns (%d, each with %d brace groups)", MaxWorkspacePatterns, MaxPatternBraces))
+			}
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+func cleanWorkspacePattern(pattern string) (clean string, excludes bool) {
+	pattern, excludes = strings.CutPrefix(pattern, "!")
+	return path.Clean(strings.TrimLeft(strings.ReplaceAll(pattern, `\`, "/"), "/")), excludes
+}
+
+func (w jsWorkspaces) includes(folder string) bool {
+	included := false
+	for _, pattern := range w {
+		if clean, excludes := cleanWorkspacePattern(pattern); doublestar.MatchUnvalidated(clean, folder) {
+			included = !excludes
+		}
+	}
+	return included
+}
+
+// folders lists the members' folders in order. One that cannot be listed only
+// costs paths: its dependencies are in the lockfile all the same.
+func (w jsWorkspaces) folders(lock *source) []string {
+	tree, err := fs.Sub(lock.fsys, path.Dir(lock.path))
+	if err != nil {
+		return nil
+	}
+	var folders []string
+	for _, pattern := range w {
+		clean, excludes := cleanWorkspacePattern(pattern)
+		if excludes {
+			continue
+		}
+		matches, _ := doublestar.Glob(projectFolders{tree}, clean+"/package.json", doublestar.WithNoFollow())
+		for _, match := range matches {
+			if folder := path.Dir(match); folder != "." && w.includes(folder) {
+				folders = append(folders, folder)
+			}
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+// projectFolders keeps a search out of installed trees, and from opening
+// anything but a folder.
+type projectFolders struct{ fs.FS }
+
+func (p projectFolders) Stat(name string) (fs.FileInfo, error) { return fs.Stat(p.FS, name) }
+
+func (p projectFolders) ReadDir(name string) ([]fs.DirEntry, error) {
+	if info, err := p.Stat(name); err != nil || !info.IsDir() {
+		return nil, fs.ErrNotExist
+	}
+	entries, err := fs.ReadDir(p.FS, name)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.Name() == "node_modules" || entry.Name() == ".git"
+	}), err
+}
