@@ -1,0 +1,179 @@
+// Package affected decides whether an advisory applies to a version, as the OSV
+// specification defines it. Ordering a range's events is done once, by Intervals;
+// Versions.Match then only compares.
+package affected
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/vulngraph/vulngraph/internal/version"
+)
+
+// Versions is the set of one package's versions that one advisory affects.
+type Versions struct {
+	Intervals []Interval
+	// Listed are versions that the advisory names one by one.
+	Listed []string
+	// Fixes are all the versions that it names as fixed.
+	Fixes []string
+	// Doubt is set when some entry for the package gave nothing to compare with.
+	Doubt Outcome
+}
+
+// End says how an interval ends. Snapshots store these numbers.
+type End uint8
+
+// The ways an interval ends.
+const (
+	Open         End = iota
+	Fixed            // before Until, which has the fix
+	LastAffected     // with Until
+	Limit            // before Until, which is no fix
+	KnownBefore      // open, but only known to be affected before Until
+	KnownThrough     // open, but only known to be affected up to Until
+)
+
+// Interval is an unbroken run of affected versions.
+type Interval struct {
+	// From is the first affected version, or empty for the very first.
+	From  string
+	Until string
+	End   End
+	// SemVer marks a SEMVER range in an ecosystem that has an order of its own.
+	SemVer bool
+}
+
+// Everything reports whether the interval holds every version.
+func (i Interval) Everything() bool { return i.From == "" && i.End == Open }
+
+// String writes the interval as comparisons, such as ">=1.0.0 <1.4.2".
+func (i Interval) String() string {
+	var parts []string
+	if i.From != "" {
+		parts = append(parts, ">="+i.From)
+	}
+	switch {
+	case i.End == LastAffected && i.From == i.Until:
+		return "=" + i.From
+	case i.End == LastAffected, i.End == KnownThrough:
+		parts = append(parts, "<="+i.Until)
+	case i.End != Open:
+		parts = append(parts, "<"+i.Until)
+	case i.From == "":
+		return "*"
+	}
+	return strings.Join(parts, " ")
+}
+
+// Outcome is the answer for one version. Of several answers the greatest
+// stands. Snapshots store these numbers.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Unaffected Outcome = iota
+	NoVersionsGiven
+	GitRangesOnly
+	PastLastKnown
+	UnorderedBound
+	UnorderedVersion
+	Affected
+)
+
+// Query is a version, parsed once for many comparisons.
+type Query struct {
+	text    string
+	scheme  version.Scheme
+	parsed  version.Version
+	ordered bool
+}
+
+// NewQuery prepares a version for matching.
+func NewQuery(scheme version.Scheme, text string) Query {
+	parsed, err := scheme.Parse(text)
+	return Query{text: text, scheme: scheme, parsed: parsed, ordered: err == nil}
+}
+
+// Ordered reports whether the version has a place in its scheme's order.
+func (q *Query) Ordered() bool { return q.ordered }
+
+// Compare orders the version against another. It fails if either has no place in the order.
+func (q *Query) Compare(other string) (order int, ok bool) {
+	if !q.ordered {
+		return 0, false
+	}
+	parsed, err := q.scheme.Parse(other)
+	if err != nil {
+		return 0, false
+	}
+	return version.Compare(q.parsed, parsed), true
+}
+
+// Match decides one version. If it is affected, the interval that holds it comes too.
+func (v *Versions) Match(q *Query) (Outcome, Interval) {
+	outcome := v.Doubt
+	for _, interval := range v.Intervals {
+		decided := interval.match(q)
+		if decided == Affected {
+			return Affected, interval
+		}
+		outcome = max(outcome, decided)
+	}
+	if slices.ContainsFunc(v.Listed, q.equals) {
+		return Affected, Interval{From: q.text, Until: q.text, End: LastAffected}
+	}
+	if !q.ordered && len(v.Listed) > 0 {
+		outcome = UnorderedVersion
+	}
+	return outcome, Interval{}
+}
+
+// Everything reports whether every version is affected.
+func (v *Versions) Everything() bool {
+	return slices.ContainsFunc(v.Intervals, Interval.Everything)
+}
+
+func (q *Query) equals(other string) bool {
+	if q.text == other {
+		return true
+	}
+	order, ok := q.Compare(other)
+	return ok && order == 0
+}
+
+func (i Interval) match(q *Query) Outcome {
+	if !q.ordered {
+		return UnorderedVersion
+	}
+	// SemVer has nothing to say of a version like 1.0.post1: there the ecosystem's order holds.
+	if i.SemVer && semver.IsValid("v"+strings.TrimPrefix(q.text, "v")) {
+		asSemVer := NewQuery(version.SemVer, q.text)
+		q = &asSemVer
+	}
+	outcome := Affected
+	if i.End != Open {
+		order, ok := q.Compare(i.Until)
+		inclusive := i.End == LastAffected || i.End == KnownThrough
+		switch {
+		case !ok:
+			outcome = UnorderedBound
+		case order < 0, order == 0 && inclusive:
+		case i.End == KnownBefore, i.End == KnownThrough:
+			outcome = PastLastKnown
+		default:
+			return Unaffected
+		}
+	}
+	if i.From != "" {
+		switch order, ok := q.Compare(i.From); {
+		case !ok:
+			return UnorderedBound
+		case order < 0:
+			return Unaffected
+		}
+	}
+	return outcome
+}
