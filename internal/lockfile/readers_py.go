@@ -1,5 +1,16 @@
 package lockfile
 
 func pyReaders() []reader {
-	return []reader{}
+	return []reader{
+		{Cargo, readCargo},
+		{Bundler, readBundler},
+		{Poetry, readPoetry},
+		{UV, readUV},
+		{PDM, readPDM},
+		{Pipenv, readPipenv},
+		{Pylock, readPylock},
+		{Requirements, readRequirements},
+		{GoMod, readGoMod},
+		{GoSum, readGoSum},
+	}
 }
