@@ -11,7 +11,7 @@ func (k key) number(tag byte, digits string) key {
 	for digits != "" && digits[0] == '0' {
 		digits = digits[1:]
 	}
-	return append(append(k, tag, byte(len(digits))), digits...) //nolint:gosec // MaxLength bounds it.
+	return append(append(k, tag, byte(len(digits))), digits...)
 }
 
 // word appends text that sorts bytewise, a prefix first.
