@@ -1,0 +1,129 @@
+// Package live asks public services what the snapshot cannot know: an advisory
+// as it stands now, a package's newest version, the licence of a version.
+// Nothing from here enters a verdict. No credential is read or sent.
+package live
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+const (
+	// MaxBodyBytes bounds one reply, after decompression. The longest version
+	// lists on npm take about half of it.
+	MaxBodyBytes = 64 << 20
+	// RequestTimeout bounds one request with its retry. An advisory takes two
+	// rounds of requests, which must fit the 30 s that MCP hosts allow a call.
+	RequestTimeout = 12 * time.Second
+	// MaxRetryWait is the longest Retry-After that is waited out. Past it, the
+	// caller learns when to ask again.
+	MaxRetryWait = 2 * time.Second
+	// MaxConcurrent bounds the requests in flight for one look-up, out of
+	// courtesy to services that are free.
+	MaxConcurrent = 8
+)
+
+// Options configures a Client.
+type Options struct {
+	// Getenv supplies the VULNGRAPH_*_API variables that replace an address.
+	Getenv func(string) string
+	// Offline makes New fail, so that no connection can be made.
+	Offline bool
+	// IsPrivate, if set, tells the names that must never be sent.
+	IsPrivate func(target.Ecosystem, string) bool
+	// Timeout replaces RequestTimeout.
+	Timeout time.Duration
+}
+
+// Client makes look-ups. It is safe for concurrent use.
+type Client struct {
+	http      *http.Client
+	timeout   time.Duration
+	isPrivate func(target.Ecosystem, string) bool
+
+	osv, github, nvd, depsDev, packagist, pub, npm service
+}
+
+// service is one API, at its public address or the user's replacement.
+type service struct {
+	variable, base, host string
+}
+
+// New returns a client, or OFFLINE_INPUT_REQUIRED if options forbid the network.
+func New(options Options) (*Client, error) {
+	if options.Offline {
+		return nil, diag.Errorf(diag.OfflineInputRequired, "drop --offline to allow the look-up",
+			"a live look-up needs the network, which --offline forbids")
+	}
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
+		MaxIdleConnsPerHost: MaxConcurrent, IdleConnTimeout: time.Minute,
+	}
+	c := &Client{
+		http:      &http.Client{Transport: transport},
+		timeout:   cmp.Or(options.Timeout, RequestTimeout),
+		isPrivate: options.IsPrivate,
+	}
+	for _, api := range []struct {
+		service           *service
+		variable, address string
+	}{
+		{&c.osv, "VULNGRAPH_OSV_API", "https://api.osv.dev"},
+		{&c.github, "VULNGRAPH_GITHUB_API", "https://api.github.com"},
+		{&c.nvd, "VULNGRAPH_NVD_API", "https://services.nvd.nist.gov"},
+		{&c.depsDev, "VULNGRAPH_DEPSDEV_API", "https://api.deps.dev"},
+		{&c.packagist, "VULNGRAPH_PACKAGIST_API", "https://repo.packagist.org"},
+		{&c.pub, "VULNGRAPH_PUB_API", "https://pub.dev"},
+		{&c.npm, "VULNGRAPH_NPM_API", ""},
+	} {
+		address := cmp.Or(strings.TrimSpace(options.Getenv(api.variable)), api.address)
+		if address == "" {
+			continue
+		}
+		var err error
+		if *api.service, err = newService(api.variable, address); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// newService never repeats a bad address in its error: it may hold a password.
+func newService(variable, address string) (service, error) {
+	parsed, err := url.Parse(address)
+	switch {
+	case err != nil, parsed.Scheme != "https" && parsed.Scheme != "http", parsed.Host == "":
+		return service{}, diag.Errorf(diag.InvalidUsage, "set it to an address such as https://mirror.example/api, or unset it",
+			"%s is not an http or https address", variable)
+	case parsed.User != nil, strings.ContainsAny(address, "?#"):
+		return service{}, diag.Errorf(diag.InvalidUsage, "give the scheme, host and path alone; look-ups send no credentials",
+			"%s holds a user name, a query or a fragment", variable)
+	}
+	return service{variable: variable, base: strings.TrimRight(address, "/"), host: parsed.Host}, nil
+}
+
+// admit refuses a name that must not, or cannot, be put in a request.
+func (c *Client) admit(ecosystem target.Ecosystem, name string) error {
+	if c.isPrivate != nil && c.isPrivate(ecosystem, name) {
+		return diag.Errorf(diag.InvalidTarget, "ask your own registry, or narrow --private and VULNGRAPH_PRIVATE",
+			"%s:%s is private, so its name is not sent anywhere", ecosystem, name)
+	}
+	for segment := range strings.SplitSeq(name, "/") {
+		if strings.Trim(segment, ".") == "" {
+			return diag.Errorf(diag.InvalidTarget, "write ECOSYSTEM:NAME, such as npm:lodash", "%q is not a package name", name)
+		}
+	}
+	return nil
+}
+
+// escape makes text one path segment. Unlike url.PathEscape it also encodes
+// the @ and the colon, as deps.dev requires.
+func escape(text string) string {
+	return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+}
