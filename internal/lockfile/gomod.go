@@ -28,7 +28,7 @@ type goModule struct {
 func readGoMod(src *source, inv *Inventory) error {
 	m := goModule{inv: inv, queries: goQueries{}}
 	// The lax parser would skip replace and exclude along with what it does not know.
-	file, err := modfile.Parse(src.path, src.bytes(), m.queries.hold)
+	file, err := modfile.Parse(src.path, goText(src), m.queries.hold)
 	if err != nil {
 		return goSyntaxError(src, err)
 	}
@@ -105,6 +105,12 @@ func (q goQueries) hold(path, text string) (string, error) {
 	standIn := cmp.Or(module.PathMajorPrefix(major), "v0") + ".0.0-vulngraph.query." + strconv.Itoa(len(q))
 	q[standIn] = text
 	return standIn, nil
+}
+
+// goText makes folders read the same everywhere: the parser takes a backslash
+// only on Windows, and no module path or version holds one.
+func goText(src *source) []byte {
+	return []byte(strings.ReplaceAll(src.text, `\`, "/"))
 }
 
 func goSyntaxError(src *source, err error) error {

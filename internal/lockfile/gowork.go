@@ -3,7 +3,6 @@ package lockfile
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 )
@@ -27,12 +26,9 @@ func (m *goModule) readWorkspace(src *source) error {
 }
 
 func (m *goModule) applyWorkspace(src *source, folder string) error {
-	work, err := modfile.ParseWork(src.path, src.bytes(), m.queries.hold)
+	work, err := modfile.ParseWork(src.path, goText(src), m.queries.hold)
 	if err != nil {
 		return goSyntaxError(src, err)
-	}
-	for _, use := range work.Use {
-		use.Path = strings.ReplaceAll(use.Path, `\`, "/")
 	}
 	if !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool { return path.Join(path.Dir(src.path), use.Path) == folder }) {
 		return nil

@@ -82,15 +82,17 @@ func pyIsAlphanumeric(c byte) bool {
 
 func pyIsSpecifier(clause string) bool {
 	version := strings.TrimLeft(clause, "<>=!~")
+	punctuation := ".*+!-_${}" // ${…} is pip's syntax for an environment variable
 	switch clause[:len(clause)-len(version)] {
-	case "==", "===", "~=", "!=", "<", "<=", ">", ">=":
+	case "==", "===":
+	case "~=", "!=", "<", "<=", ">", ">=":
+		punctuation += "<>=" // until 24.1 pip let `>=1<2` pass without its comma
 	default:
 		return false
 	}
 	version = strings.TrimSpace(version)
 	for i := range len(version) {
-		// ${…} is pip's syntax for an environment variable.
-		if c := version[i]; !pyIsAlphanumeric(c) && strings.IndexByte(".*+!-_${}", c) < 0 {
+		if c := version[i]; !pyIsAlphanumeric(c) && strings.IndexByte(punctuation, c) < 0 {
 			return false
 		}
 	}

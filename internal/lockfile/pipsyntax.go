@@ -9,10 +9,7 @@ import (
 // URL, folder or archive. For those the name is empty unless they reveal it.
 func parsePipRequirement(text string) (pyRequirement, bool) {
 	req, ok := parsePEP508(text)
-	if ok && req.location != "" && !strings.Contains(req.name, ".") && pipIsSCP(text) {
-		ok = false
-	}
-	if ok && (req.location != "" || req.specifiers != "" || pipArchiveStem(req.name) == "") {
+	if ok && !pipIsSCP(text) && (req.location != "" || req.specifiers != "" || pipArchiveStem(req.name) == "") {
 		return req, true
 	}
 	location, _, conditional := strings.Cut(text, ";")
@@ -32,10 +29,10 @@ func pipIsLocation(text string) bool {
 	switch {
 	case text == "":
 		return false
-	case text[0] == '.' || strings.HasPrefix(text, "${") || strings.HasPrefix(text, "file:"):
+	case text[0] == '.' || strings.HasPrefix(text, "${") || strings.HasPrefix(text, "file:") || pyLocationGap(text) == GitSource:
 		return true
 	}
-	// Prose and markup hold slashes too, but not in their first word alone.
+	// Prose and markup hold slashes too.
 	first, _, _ := strings.Cut(text, "#")
 	first, _, _ = strings.Cut(first, "?")
 	first, _, _ = strings.Cut(first, "[")
@@ -43,7 +40,7 @@ func pipIsLocation(text string) bool {
 		return false
 	}
 	word, _, _ := strings.Cut(first, " ")
-	return pipIsSCP(word) || pipArchiveStem(word) != "" || strings.ContainsAny(word, `/\`) && (word == first || text[0] == '/' || strings.Contains(word, ":"))
+	return pipArchiveStem(word) != "" || strings.ContainsAny(word, `/\`) && (word == first || text[0] == '/' || strings.Contains(word, ":"))
 }
 
 // pipArchiveStem returns an archive's file name without its extension, or "".

@@ -2,7 +2,6 @@ package lockfile
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/target"
@@ -60,7 +59,7 @@ func readUV(src *source, inv *Inventory) error {
 		return src.errorf(src.lastLine(), "the project itself is not listed: the file is cut short or badly merged")
 	}
 	uvLinkManifest(lock, manifest)
-	if manifest != nil || slices.ContainsFunc(inv.Entries, func(e Entry) bool { return e.Status == FirstParty }) {
+	if manifest != nil || inv.hasFirstParty() {
 		inv.deriveDirect()
 		inv.deriveDev()
 	}
