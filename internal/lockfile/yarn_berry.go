@@ -1,0 +1,210 @@
+package lockfile
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile/yamltree"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// yarnNewestVersion is the __metadata.version that Yarn 4.18 writes.
+const yarnNewestVersion = 10
+
+// berryBlock is an entry of the YAML lockfile of Yarn 2 and later.
+type berryBlock struct {
+	yamltree.Value
+	name, reference string // of the resolution, with any patch taken off
+	patched         bool
+	node            Node
+}
+
+type yarnBerry struct {
+	src     *source
+	inv     *Inventory
+	blocks  []berryBlock
+	entries map[yarnDescriptor]Node
+	// devKnown holds while each workspace has had its package.json, since the
+	// lockfile lists both kinds of dependency as one.
+	devKnown bool
+}
+
+func readYarnBerry(src *source, inv *Inventory) error {
+	documents, err := src.yamlDocuments()
+	if err != nil {
+		return err
+	}
+	if len(documents) > 1 {
+		return src.wrongKind(documents[1].Line(), "it has a second YAML document")
+	}
+	metadata := documents[0].Get("__metadata")
+	written := metadata.Get("version")
+	if version, err := strconv.Atoi(written.Text()); err != nil {
+		return src.errorf(max(metadata.Line(), 1), "__metadata has no version")
+	} else if version > yarnNewestVersion {
+		return src.tooNew(written.Line(), written.Text(), strconv.Itoa(yarnNewestVersion))
+	}
+	lock := yarnBerry{src: src, inv: inv, devKnown: true}
+	if err := lock.readBlocks(documents[0]); err != nil {
+		return err
+	}
+	lock.addBlocks()
+	return lock.link()
+}
+
+func (l *yarnBerry) readBlocks(document yamltree.Value) error {
+	l.blocks = make([]berryBlock, 0, document.Len())
+	for value := range document.Children() {
+		if value.Key() == "__metadata" {
+			continue
+		}
+		block := berryBlock{Value: value}
+		block.name, block.reference = splitJSName(value.Get("resolution").Text())
+		for patches := 0; strings.HasPrefix(block.reference, "patch:") && patches < MaxNesting; patches++ {
+			block.name, block.reference = unpatchYarn(block.reference)
+			block.patched = true
+		}
+		if block.reference == "" {
+			return l.src.errorf(value.Line(), "entry %.100q has no resolution: the file is truncated or damaged", value.Key())
+		}
+		l.blocks = append(l.blocks, block)
+	}
+	if len(l.blocks) == 0 {
+		return l.src.errorf(l.src.lastLine(), "no entries, not even the project's own: the file is truncated")
+	}
+	if last := l.blocks[len(l.blocks)-1]; last.Get("linkType").Text() == "" && l.blocks[0].Get("linkType") != nil {
+		return l.src.errorf(last.Line(), "entry %.100q stops early: the file is truncated", last.Key())
+	}
+	return nil
+}
+
+// unpatchYarn returns the package inside "patch:name@npm%3A1.0.0#file".
+func unpatchYarn(reference string) (name, inner string) {
+	inner, _, _ = strings.Cut(strings.TrimPrefix(reference, "patch:"), "#")
+	if plain, err := url.PathUnescape(inner); err == nil {
+		inner = plain
+	}
+	return splitJSName(inner)
+}
+
+// berryDescriptor drops what only one of a key and a dependency may spell out.
+func berryDescriptor(name, spec string) yarnDescriptor {
+	spec, _, _ = strings.Cut(strings.TrimPrefix(spec, "npm:"), "::")
+	return yarnDescriptor{name, spec}
+}
+
+func (l *yarnBerry) addBlocks() {
+	l.inv.reserve(len(l.blocks), 3*len(l.blocks))
+	l.entries = make(map[yarnDescriptor]Node, 3*len(l.blocks)/2)
+	var previous []berryBlock // of the same name, which Yarn keeps together
+	for i := range l.blocks {
+		block := &l.blocks[i]
+		if len(previous) > 0 && previous[0].name != block.name || len(previous) > MaxNesting {
+			previous = previous[:0]
+		}
+		block.node = l.add(*block, previous)
+		previous = append(previous, *block)
+		for text := range strings.SplitSeq(block.Key(), ",") {
+			l.entries[berryDescriptor(splitJSName(strings.TrimSpace(text)))] = block.node
+		}
+	}
+}
+
+func (l *yarnBerry) add(block berryBlock, namesakes []berryBlock) Node {
+	for _, other := range namesakes {
+		if block.patched && other.reference == block.reference {
+			return other.node
+		}
+	}
+	reference, _, _ := strings.Cut(block.reference, "::")
+	if strings.HasPrefix(reference, "workspace:") {
+		return l.inv.FirstParty(target.NPM, block.name, block.Line())
+	}
+	return l.inv.addJS(block.name, reference, "", block.Line())
+}
+
+func (l *yarnBerry) link() error {
+	type pending struct {
+		from       Node
+		dependency jsDependency
+	}
+	var overridden []pending
+	hasRoot := false
+	for _, block := range l.blocks {
+		hasRoot = hasRoot || block.reference == "workspace:."
+		devOnly, err := l.devDependencies(block)
+		if err != nil {
+			return err
+		}
+		for item := range block.Get("dependencies").Children() {
+			dependency := jsDependency{item.Key(), item.Text(), int32(item.Line()), jsRequired}
+			if devOnly[dependency.name] {
+				dependency.kind = jsDev
+			}
+			if to, found := l.entries[berryDescriptor(item.Key(), item.Text())]; found {
+				l.inv.linkJS(block.node, to, dependency)
+			} else {
+				overridden = append(overridden, pending{block.node, dependency})
+			}
+		}
+	}
+	byName := l.overrides(len(overridden) > 0)
+	for _, p := range overridden {
+		if to, found := byName[p.dependency.name]; found {
+			l.inv.linkJS(p.from, to, p.dependency)
+		} else if err := addUnlockedYarn(l.src, l.inv, p.from, p.dependency, l.blocks[len(l.blocks)-1].Key()); err != nil {
+			return err
+		}
+	}
+	if hasRoot {
+		l.inv.deriveDirect()
+		if l.devKnown {
+			l.inv.deriveDev()
+		}
+	}
+	return nil
+}
+
+// overrides returns, by name, the entry that stands in for a dependency whose
+// range is no entry's key. "resolutions" and catalogs do that, and leave an
+// entry that nothing else asks for, unless it was wanted anyway.
+func (l *yarnBerry) overrides(needed bool) map[string]Node {
+	if !needed {
+		return nil
+	}
+	required := make([]bool, len(l.inv.Entries))
+	for _, edge := range l.inv.Edges {
+		required[edge.To] = true
+	}
+	byName := make(map[string]Node, len(l.blocks))
+	for _, block := range l.blocks {
+		for text := range strings.SplitSeq(block.Key(), ",") {
+			name, _ := splitJSName(strings.TrimSpace(text))
+			if chosen, found := byName[name]; !found || required[chosen] {
+				byName[name] = block.node
+			}
+		}
+	}
+	return byName
+}
+
+// devDependencies returns what a workspace needs for development alone.
+func (l *yarnBerry) devDependencies(block berryBlock) (map[string]bool, error) {
+	folder, isWorkspace := strings.CutPrefix(block.reference, "workspace:")
+	if !isWorkspace {
+		return nil, nil
+	}
+	manifest, err := readJSManifest(l.src, folder)
+	if manifest == nil {
+		l.devKnown = false
+		return nil, err
+	}
+	devOnly := map[string]bool{}
+	for _, dependency := range manifest.dependencies {
+		if dev, seen := devOnly[dependency.name]; dependency.kind != jsPeer {
+			devOnly[dependency.name] = dependency.kind == jsDev && (dev || !seen)
+		}
+	}
+	return devOnly, nil
+}
