@@ -89,6 +89,27 @@ func TestCorpus(t *testing.T) {
 	}
 }
 
+// A cut anywhere before the last entries of these files leaves a trace.
+func TestTruncatedCorpusIsRefused(t *testing.T) {
+	for _, s := range corpusSamples(t, "lockfiles") {
+		if !slices.Contains([]Kind{Yarn, PNPM, Bun, Pubspec}, s.kind) {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(s.folder, s.file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, percent := range []int{10, 50, 90} {
+			cut := string(content[:len(content)*percent/100])
+			for _, end := range []int{len(cut), strings.LastIndex(cut, "\n"), strings.LastIndex(cut, "\n\n")} {
+				if _, err := (fixture{kind: s.kind}).read(cut[:max(end, 0)]); err == nil {
+					t.Errorf("%s cut at byte %d was read", s.folder, end)
+				}
+			}
+		}
+	}
+}
+
 func BenchmarkCorpus(b *testing.B) {
 	for _, s := range corpusSamples(b, "lockfiles") {
 		b.Run(filepath.Base(s.folder), func(b *testing.B) {

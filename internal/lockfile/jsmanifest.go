@@ -37,7 +37,29 @@ func readJSManifest(lock *source, folder string) (*jsManifest, error) {
 			manifest.workspaces = readJSWorkspaces(doc)
 		}
 	}
-	return manifest, doc.finish()
+	if doc.finish() != nil {
+		doc.err.Hint = "correct this package.json, which is read along with " + lock.path
+		return nil, doc.err
+	}
+	manifest.dropShadowed()
+	return manifest, nil
+}
+
+// dropShadowed keeps the one requirement that package managers go by where a
+// name is listed twice: optional, then shipped, then development. Peers are
+// left for others to install.
+func (m *jsManifest) dropShadowed() {
+	seen := map[string]bool{}
+	var kept []jsDependency
+	for _, kind := range []jsNeed{jsOptional, jsRequired, jsDev} {
+		for _, dependency := range m.dependencies {
+			if dependency.kind == kind && !seen[dependency.name] {
+				seen[dependency.name] = true
+				kept = append(kept, dependency)
+			}
+		}
+	}
+	m.dependencies = kept
 }
 
 // readJSProject returns the package.json beside a lockfile and then those of

@@ -202,9 +202,7 @@ func (l *yarnBerry) devDependencies(block berryBlock) (map[string]bool, error) {
 	}
 	devOnly := map[string]bool{}
 	for _, dependency := range manifest.dependencies {
-		if dev, seen := devOnly[dependency.name]; dependency.kind != jsPeer {
-			devOnly[dependency.name] = dependency.kind == jsDev && (dev || !seen)
-		}
+		devOnly[dependency.name] = dependency.kind == jsDev
 	}
 	return devOnly, nil
 }

@@ -203,7 +203,7 @@ func (l *yarnClassic) linkProject(project []*jsManifest) {
 			if !found && jsSourceGap(dependency.spec) == PathSource { // Yarn rewrites a member's relative paths
 				to, found = byName[dependency.name]
 			}
-			if found && dependency.kind != jsPeer {
+			if found {
 				l.inv.linkJS(nodes[i], to, dependency)
 			} else if dependency.mustBeLocked() {
 				l.inv.addUnlockedJS(nodes[i], dependency, manifest.path)
