@@ -3,6 +3,7 @@ package lockfile
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func readNPM(src *source, inv *Inventory) error {
 		return src.wrongKind(1, `it has neither "packages" nor "dependencies"`)
 	case len(flat.packages) > 1 || len(nested.packages) == 0 && version != 1:
 		flat.addTo(inv)
-		if len(flat.packages) > 0 {
+		if slices.ContainsFunc(flat.packages, func(pkg npmPackage) bool { return pkg.location == "" }) {
 			inv.deriveDirect()
 		}
 		return nil
