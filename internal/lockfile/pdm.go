@@ -40,6 +40,15 @@ func readPDM(src *source, inv *Inventory) error {
 			}
 		}
 	}
+	// Nothing in this format marks the end, but the manifest shows what should be there.
+	if metadata.get("groups").has("default") {
+		for dependency := range manifest.shipped.all() {
+			req, _ := parsePipRequirement(dependency.text)
+			if err := pdmAddIfMissing(lock, req, manifest.project, 0); err != nil {
+				return err
+			}
+		}
+	}
 	if lock.linkManifest(manifest) {
 		inv.deriveDev()
 	}
@@ -88,26 +97,33 @@ func pdmOrigin(pkg *tomlValue) pyOrigin {
 	return pyOrigin{}
 }
 
-// pdmLink links one dependency. PDM can be told to leave a package out of the
-// lock, so one that is needed everywhere but missing is a gap, not an error;
-// a file that is cut short shows the same way.
 func pdmLink(lock *pyLock, from Node, dependency *tomlValue, project string) error {
 	if dependency.key != "" { // format 2 has a table of ranges
 		lock.link(from, pyNeed{name: dependency.key, ranges: pyTableRange(dependency)})
 		return nil
 	}
-	req, ok := parsePipRequirement(strings.TrimPrefix(dependency.text, "-e "))
-	need := pyNeed{name: req.name, ranges: req.specifiers}
-	if lock.link(from, need) || !ok || req.conditional || req.location != "" {
-		return nil
-	}
-	switch target.PyPI.Spelling(req.name) {
-	case target.PyPI.Spelling(project), "pip", "setuptools", "wheel":
-		return nil // the project and its installers are never locked
-	}
-	if _, err := lock.add(req.name, "", pyOrigin{gap: NotPinned}, dependency.line); err != nil {
+	req, _ := parsePipRequirement(strings.TrimPrefix(dependency.text, "-e "))
+	if err := pdmAddIfMissing(lock, req, project, dependency.line); err != nil {
 		return err
 	}
-	lock.link(from, need)
+	lock.link(from, pyNeed{name: req.name, ranges: req.specifiers})
+	return nil
+}
+
+// pdmAddIfMissing makes a gap of a package that is needed everywhere but not
+// locked. That is no error, since PDM can be told to leave one out; a file
+// that is cut short shows the same way.
+func pdmAddIfMissing(lock *pyLock, req pyRequirement, project string, line int) error {
+	name := target.PyPI.Spelling(req.name)
+	if name == "" || lock.byName[name] != nil || req.conditional || req.location != "" {
+		return nil
+	}
+	switch name {
+	case target.PyPI.Spelling(project), "pip", "setuptools", "wheel":
+		return nil // the project is never locked, and older releases left out its installers
+	}
+	if _, err := lock.add(name, "", pyOrigin{gap: NotPinned}, line); err != nil {
+		return err
+	}
 	return nil
 }

@@ -149,6 +149,8 @@ dependencies = ["left-out>=1"]
 			wantEdges: "cover@7.0 > tomli@2.0 >=1\nfork > left-out >=1\n. > fork\n. > cover@7.0 >=7 dev"},
 		{name: "pdm format 2", kind: PDM, text: "[[package]]\nname = \"a\"\nsections = [\"default\"]\nversion = \"1\"\n[package.dependencies]\nb = \">=1\"\n[[package]]\nname = \"b\"\npath = \"./b\"\n[metadata]\nlock_version = \"2\"\n",
 			want: "2 a@1 prod\n8 b PATH_SOURCE", wantEdges: "a@1 > b >=1"},
+		{name: "pdm cut between packages", kind: PDM, text: head + "groups = [\"default\"]\n", want: "0 a NOT_PINNED prod direct",
+			beside: map[string]string{"pyproject.toml": "[project]\ndependencies = ['a>=1', 'b; os_name == \"nt\"']\n"}},
 		{name: "pdm newer", kind: PDM, text: "[metadata]\nlock_version = \"5.0\"\n", wantError: ":2: format version 5.0 is newer"},
 		{name: "pdm cut in a package", kind: PDM, text: head + "[[package]]\nname = \"a\"\n", wantError: `:4: package "a" has no version`},
 		{name: "pdm given poetry.lock", kind: PDM, text: "[metadata]\nlock-version = \"2.0\"\n", wantError: "no PDM lockfile"},

@@ -7,6 +7,8 @@ import "strings"
 type pyManifest struct {
 	project string
 	needs   []pyNeed
+	// shipped is [project]'s list of dependencies, as written.
+	shipped *tomlValue
 	// complete is unset when the requirements are kept elsewhere, as in setup.py.
 	complete bool
 }
@@ -30,10 +32,11 @@ func readPyproject(src *source) pyManifest {
 	dynamic := project.get("dynamic")
 	m := pyManifest{
 		project:  project.str("name"),
+		shipped:  project.get("dependencies"),
 		complete: poetry.get("dependencies") != nil || project != nil && !dynamic.has("dependencies") && !dynamic.has("optional-dependencies"),
 	}
 
-	m.addList(project.get("dependencies"), false)
+	m.addList(m.shipped, false)
 	for extra := range project.get("optional-dependencies").all() {
 		m.addList(extra, false)
 	}
