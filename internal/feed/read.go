@@ -32,6 +32,9 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
+// ErrNoRecords is the cause for a sound file with nothing of its source in it.
+var ErrNoRecords = errors.New("holds no records of this source")
+
 // Read streams one source from a sources folder into the sink. A source that
 // is cut, empty, damaged or of another kind is an error, and what the sink has
 // received by then must be thrown away. An absent one wraps fs.ErrNotExist.
@@ -142,7 +145,7 @@ func (r *reader) finish() (Stats, error) {
 		return Stats{}, fmt.Errorf("%d of its %d records are unusable, such as %s: %s",
 			len(skipped), len(skipped)+usable, skipped[0].Name, skipped[0].Reason)
 	case usable == 0:
-		return Stats{}, errors.New("holds no records of this source")
+		return Stats{}, ErrNoRecords
 	}
 	return r.stats, nil
 }

@@ -1,0 +1,281 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/net/http/httpproxy"
+)
+
+const (
+	// DefaultStallTimeout is how long a server may send nothing. There is no
+	// limit on a whole download, which on a slow line may take hours.
+	DefaultStallTimeout = 30 * time.Second
+	// MaxAttempts bounds the tries of one request that get no further.
+	MaxAttempts = 4
+	// MaxResumes bounds the tries of one download, however far each gets.
+	MaxResumes = 20
+	// MaxRetryAfter is the longest wait that a server may ask for. Past it,
+	// giving up at once is more useful than a command that seems to hang.
+	MaxRetryAfter = time.Minute
+
+	// hostFailures requests in a row that got no answer mark a host as down, so
+	// that a dead mirror is not waited for once for every file.
+	hostFailures = 3
+	maxRedirects = 10
+)
+
+// ClientOptions configures a Client. Only Now is required.
+type ClientOptions struct {
+	Now func() time.Time
+	// Getenv supplies HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in either case.
+	Getenv       func(string) string
+	UserAgent    string
+	StallTimeout time.Duration
+	// RetryWait is the pause before the first retry, which then doubles.
+	RetryWait time.Duration
+}
+
+// Client downloads with bounded retries. Its errors never show the
+// credentials or the query of an address.
+type Client struct {
+	options ClientOptions
+	http    *http.Client
+
+	mu    sync.Mutex
+	hosts map[string]hostHealth
+}
+
+type hostHealth struct {
+	failures int
+	cause    error
+}
+
+// NewClient returns a client that may be used from several goroutines.
+func NewClient(options ClientOptions) *Client {
+	options.UserAgent = cmp.Or(options.UserAgent, "vulngraph")
+	options.StallTimeout = cmp.Or(options.StallTimeout, DefaultStallTimeout)
+	options.RetryWait = cmp.Or(options.RetryWait, 400*time.Millisecond)
+	transport := &http.Transport{ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second}
+	if getenv := options.Getenv; getenv != nil {
+		proxy := (&httpproxy.Config{
+			HTTPProxy:  cmp.Or(getenv("HTTP_PROXY"), getenv("http_proxy")),
+			HTTPSProxy: cmp.Or(getenv("HTTPS_PROXY"), getenv("https_proxy")),
+			NoProxy:    cmp.Or(getenv("NO_PROXY"), getenv("no_proxy")),
+		}).ProxyFunc()
+		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
+	}
+	return &Client{options: options, hosts: map[string]hostHealth{}, http: &http.Client{Transport: transport, CheckRedirect: checkRedirect}}
+}
+
+// Close drops the client's idle connections.
+func (c *Client) Close() { c.http.CloseIdleConnections() }
+
+var errRedirect = errors.New("refused a redirect")
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	next.Header.Del("Referer") // It would carry a token in the query to another host.
+	switch {
+	case len(earlier) >= maxRedirects:
+		return fmt.Errorf("%w: more than %d in a row", errRedirect, maxRedirects)
+	case earlier[0].URL.Scheme == "https" && next.URL.Scheme != "https":
+		return fmt.Errorf("%w from https to %s", errRedirect, next.URL.Scheme)
+	}
+	return nil
+}
+
+// StatusError is an HTTP answer other than the file.
+type StatusError struct {
+	Code int
+	// RetryAfter is the wait that the server asked for, or zero.
+	RetryAfter time.Duration
+}
+
+func (e *StatusError) Error() string {
+	text := fmt.Sprintf("HTTP %d %s", e.Code, http.StatusText(e.Code))
+	if e.RetryAfter > MaxRetryAfter {
+		text += fmt.Sprintf(", and the server asks to wait %s", e.RetryAfter.Round(time.Second))
+	}
+	return text
+}
+
+// IsNotFound reports whether a server said that it has no such file.
+func IsNotFound(err error) bool {
+	status, ok := errors.AsType[*StatusError](err)
+	return ok && (status.Code == http.StatusNotFound || status.Code == http.StatusGone)
+}
+
+// lineError is a failure of the connection, which another try may not meet.
+type lineError struct {
+	cause error
+	// answered is set once the server had begun to answer.
+	answered bool
+}
+
+func (e *lineError) Error() string { return e.cause.Error() }
+func (e *lineError) Unwrap() error { return e.cause }
+
+var errStalled = errors.New("the connection stalled")
+
+// Bytes returns a small file, and refuses one of more than limit bytes.
+func (c *Client) Bytes(ctx context.Context, address string, limit int64) (content []byte, err error) {
+	err = c.retry(ctx, address, func() (bool, error) {
+		return false, c.get(ctx, address, http.Header{}, func(response *http.Response) error {
+			if response.StatusCode != http.StatusOK {
+				return &StatusError{Code: response.StatusCode}
+			}
+			if content, err = io.ReadAll(io.LimitReader(response.Body, limit+1)); err == nil && int64(len(content)) > limit {
+				return errTooLarge(limit)
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return content, nil
+}
+
+func errTooLarge(limit int64) error { return fmt.Errorf("is larger than the limit of %d bytes", limit) }
+
+// retry repeats attempt while it fails in a way that may pass. An attempt that
+// advanced a download starts the count afresh.
+func (c *Client) retry(ctx context.Context, address string, attempt func() (advanced bool, err error)) error {
+	parsed, err := ParseAddress(address)
+	if err != nil {
+		return err
+	}
+	if cause := c.hostDown(parsed.Host); cause != nil {
+		return fmt.Errorf("%s: %w", Redact(address), cause)
+	}
+	for tries, failures := 1, 0; ; tries++ {
+		advanced, err := attempt()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if advanced {
+			failures = 0
+		}
+		failures++
+		if errors.Is(err, errStalled) {
+			failures++ // It has already cost a long wait.
+		}
+		wait, passing := c.retryWait(err, failures)
+		if !passing || failures >= MaxAttempts || tries >= MaxResumes {
+			c.noteHost(parsed.Host, err)
+			if err == nil {
+				return nil
+			}
+			if passing {
+				err = fmt.Errorf("%w (tried %d times)", err, tries)
+			}
+			return fmt.Errorf("%s: %w", Redact(address), err)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (c *Client) retryWait(err error, failures int) (wait time.Duration, passing bool) {
+	wait = c.options.RetryWait << (failures - 1)
+	wait += rand.N(wait/4 + 1) // A fleet that failed together must not retry together.
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		passing = status.Code == http.StatusTooManyRequests || status.Code == http.StatusRequestTimeout ||
+			status.Code >= http.StatusInternalServerError && status.Code != http.StatusNotImplemented ||
+			status.Code == http.StatusForbidden && status.RetryAfter > 0 // GitHub's rate limit.
+		return max(wait, status.RetryAfter), passing && status.RetryAfter <= MaxRetryAfter
+	}
+	_, line := errors.AsType[*lineError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	lookup, unresolved := errors.AsType[*net.DNSError](err)
+	lasting := untrusted || unresolved && lookup.IsNotFound || errors.Is(err, errRedirect) || errors.Is(err, http.ErrSchemeMismatch)
+	return wait, line && !lasting
+}
+
+func (c *Client) hostDown(host string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if health := c.hosts[host]; health.failures >= hostFailures {
+		return health.cause
+	}
+	return nil
+}
+
+func (c *Client) noteHost(host string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if line, ok := errors.AsType[*lineError](err); ok && !line.answered && !errors.Is(err, errRedirect) {
+		c.hosts[host] = hostHealth{failures: c.hosts[host].failures + 1, cause: err}
+	} else {
+		delete(c.hosts, host)
+	}
+}
+
+// get makes one request, and hands an answer below 400 to use.
+func (c *Client) get(ctx context.Context, address string, header http.Header, use func(*http.Response) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	patience := c.options.StallTimeout
+	watch := time.AfterFunc(patience, func() { cancel(fmt.Errorf("%w: nothing came for %s", errStalled, patience)) })
+	defer watch.Stop()
+
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return errAddress
+	}
+	request.Header = header
+	header.Set("User-Agent", c.options.UserAgent)
+	response, err := c.http.Do(request)
+	if err != nil {
+		if named, ok := errors.AsType[*url.Error](err); ok {
+			err = named.Err // The wrapper quotes the address, user name and all.
+		}
+		return &lineError{cause: cmp.Or(context.Cause(ctx), err)}
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
+		return &StatusError{Code: response.StatusCode, RetryAfter: c.retryAfter(response.Header.Get("Retry-After"))}
+	}
+	response.Body = &watchedBody{ReadCloser: response.Body, ctx: ctx, alive: func() { watch.Reset(patience) }}
+	return use(response)
+}
+
+func (c *Client) retryAfter(value string) time.Duration {
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return max(date.Sub(c.options.Now()), 0)
+	}
+	return 0
+}
+
+// watchedBody holds off the stall timer, and marks its failures as the line's.
+type watchedBody struct {
+	io.ReadCloser
+	ctx   context.Context
+	alive func()
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	b.alive()
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = &lineError{cause: cmp.Or(context.Cause(b.ctx), fmt.Errorf("the connection was cut: %w", err)), answered: true}
+	}
+	return n, err
+}

@@ -1,0 +1,85 @@
+package fetch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// Selection is what --only, --ecosystems and --names ask for. The zero value
+// selects every source but the name lists.
+type Selection struct {
+	// Only holds kinds ("osv", "kev") or single sources ("osv/npm").
+	Only []string
+	// Ecosystems narrows OSV and the name lists.
+	Ecosystems []string
+	Names      bool
+}
+
+// Select returns the chosen sources in the catalog's order.
+func Select(selection Selection) ([]feed.Source, error) {
+	catalog := feed.Catalog()
+	var ecosystems []target.Ecosystem
+	for _, name := range selection.Ecosystems {
+		ecosystem, err := ParseEcosystem(name)
+		if err != nil {
+			return nil, err
+		}
+		ecosystems = append(ecosystems, ecosystem)
+	}
+	named := make(map[feed.SourceID]bool)
+	for _, name := range selection.Only {
+		found := false
+		for _, src := range catalog {
+			if isCalled(src, name) {
+				named[src.ID], found = true, true
+			}
+		}
+		if !found {
+			return nil, diag.Errorf(diag.InvalidUsage, "choose from "+kindNames(catalog)+", or one ecosystem's, such as osv/npm", "--only: no source is called %q", name)
+		}
+	}
+	chosen := slices.DeleteFunc(catalog, func(src feed.Source) bool {
+		switch {
+		case src.Ecosystem != "" && len(ecosystems) > 0 && !slices.Contains(ecosystems, src.Ecosystem):
+			return true
+		case src.Kind == feed.KindNames:
+			return !selection.Names && !named[src.ID]
+		}
+		return len(named) > 0 && !named[src.ID]
+	})
+	if len(chosen) == 0 {
+		return nil, diag.Errorf(diag.InvalidUsage, "drop one of the two flags", "--only and --ecosystems have no source in common")
+	}
+	return chosen, nil
+}
+
+// ParseEcosystem reads an ecosystem that a flag names.
+func ParseEcosystem(name string) (target.Ecosystem, error) {
+	ecosystem, known := target.ParseEcosystem(strings.TrimSpace(name))
+	if !known {
+		var names []string
+		for _, ecosystem := range target.Ecosystems() {
+			names = append(names, string(ecosystem))
+		}
+		return "", diag.Errorf(diag.InvalidUsage, "choose from "+strings.Join(names, ", "), "no ecosystem is called %q", name)
+	}
+	return ecosystem, nil
+}
+
+func isCalled(src feed.Source, name string) bool {
+	kind, part, narrowed := strings.Cut(strings.TrimSpace(name), "/")
+	ecosystem, known := target.ParseEcosystem(part)
+	return strings.EqualFold(kind, string(src.Kind)) && (!narrowed || known && ecosystem == src.Ecosystem)
+}
+
+func kindNames(catalog []feed.Source) string {
+	var kinds []string
+	for _, src := range catalog {
+		kinds = append(kinds, string(src.Kind))
+	}
+	return strings.Join(slices.Compact(kinds), ", ")
+}
