@@ -33,6 +33,7 @@ type bunLock struct {
 func readBun(src *source, inv *Inventory) error {
 	strict := *src
 	strict.text = string(pretty.Spec(src.bytes())) // blanks both out, and keeps offsets
+	inv.reserve(len(src.text)/220, len(src.text)/100)
 	doc := strict.json()
 	lock := bunLock{doc: doc, inv: inv, members: map[string]Node{"": Root, ".": Root}, catalogs: map[[2]string]string{}}
 	hasVersion, hasWorkspaces := false, false

@@ -32,15 +32,20 @@ func unaliasJS(name, spec string) (realName, realSpec string) {
 
 // isJSVersion reports whether text is one version rather than a range, tag or address.
 func isJSVersion(text string) bool {
-	text = strings.TrimPrefix(text, "v")
-	for range 2 {
-		rest := strings.TrimLeft(text, "0123456789")
-		if len(rest) == len(text) || !strings.HasPrefix(rest, ".") {
+	dots, afterDigit := 0, false
+	for _, c := range []byte(strings.TrimPrefix(text, "v")) {
+		switch {
+		case '0' <= c && c <= '9':
+			afterDigit = true
+		case !afterDigit, c == ' ', c == '/', c == ':', c == '|':
+			return false
+		case dots < 2 && c == '.':
+			dots, afterDigit = dots+1, false
+		case dots < 2:
 			return false
 		}
-		text = rest[1:]
 	}
-	return text != "" && '0' <= text[0] && text[0] <= '9' && !strings.ContainsAny(text, " /:|")
+	return dots == 2 && afterDigit
 }
 
 // jsSourceGap says why a specifier or address is not a registry's, or nothing
@@ -97,9 +102,10 @@ func registryTarball(address string) (name, version string, ok bool) {
 			continue
 		}
 		_, name = cutLastJSName(address[:cut])
-		version, named := strings.CutPrefix(path.Base(address), path.Base(name)+"-")
+		version, named := strings.CutPrefix(path.Base(address), path.Base(name))
+		version, dashed := strings.CutPrefix(version, "-")
 		version, packed := strings.CutSuffix(version, ".tgz")
-		if name != "" && named && packed && isJSVersion(version) {
+		if name != "" && named && dashed && packed && isJSVersion(version) {
 			return name, version, true
 		}
 	}

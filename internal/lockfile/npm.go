@@ -46,6 +46,7 @@ func readNPM(src *source, inv *Inventory) error {
 		case "dependencies":
 			hasList = true
 			if len(flat.packages) <= 1 {
+				nested.packages = make([]npmPackage, 0, min(len(src.text)/300, MaxEntries))
 				nested.readTree("")
 			}
 		}

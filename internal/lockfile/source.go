@@ -1,6 +1,7 @@
 package lockfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -75,9 +76,6 @@ func (s *session) load(name string, depth int) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, src.errorf(1, "cannot be decoded: %v", err)
-	}
 	src.text = unsafe.String(unsafe.SliceData(data), len(data)) // data is never written again
 	if strings.Contains(src.text, "\r") {
 		src.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(src.text)
@@ -92,6 +90,7 @@ func (s *session) load(name string, depth int) (*source, error) {
 	return src, nil
 }
 
+// readFile returns the file's content as UTF-8.
 func (s *source) readFile() ([]byte, error) {
 	// Opening a named pipe would block, so look first.
 	info, err := fs.Stat(s.fsys, s.path)
@@ -111,14 +110,15 @@ func (s *source) readFile() ([]byte, error) {
 	}
 	defer file.Close()
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	size, err := content.ReadFrom(io.LimitReader(file, allowed+1))
-	if err != nil {
+	limited := &io.LimitedReader{R: file, N: allowed + 1}
+	buffered := bufio.NewReaderSize(limited, int(min(info.Size(), 64<<10)))
+	if _, err := content.ReadFrom(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))); err != nil {
 		return nil, s.unreadable(err)
 	}
-	if size > allowed {
+	if limited.N == 0 {
 		return nil, s.overLimit(0, "file size in bytes", MaxFileSize)
 	}
-	s.bytesRead += size
+	s.bytesRead += allowed + 1 - limited.N
 	return content.Bytes(), nil
 }
 

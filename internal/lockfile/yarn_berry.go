@@ -2,6 +2,7 @@ package lockfile
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,12 @@ type berryBlock struct {
 	name, reference string // of the resolution, with any patch taken off
 	patched         bool
 	node            Node
+}
+
+// berryOverride is a dependency whose range is no entry's key.
+type berryOverride struct {
+	from       Node
+	dependency jsDependency
 }
 
 type yarnBerry struct {
@@ -61,7 +68,8 @@ func (l *yarnBerry) readBlocks(document yamltree.Value) error {
 		}
 		block := berryBlock{Value: value}
 		block.name, block.reference = splitJSName(value.Get("resolution").Text())
-		for patches := 0; strings.HasPrefix(block.reference, "patch:") && patches < MaxNesting; patches++ {
+		const mostPatches = 8 // a patch of a patch; any more leave an unknown source
+		for patches := 0; strings.HasPrefix(block.reference, "patch:") && patches < mostPatches; patches++ {
 			block.name, block.reference = unpatchYarn(block.reference)
 			block.patched = true
 		}
@@ -97,10 +105,12 @@ func berryDescriptor(name, spec string) yarnDescriptor {
 func (l *yarnBerry) addBlocks() {
 	l.inv.reserve(len(l.blocks), 3*len(l.blocks))
 	l.entries = make(map[yarnDescriptor]Node, 3*len(l.blocks)/2)
-	var previous []berryBlock // of the same name, which Yarn keeps together
+	// A patch shares the entry of the package it patches, which Yarn sorts just before it.
+	const mostNamesakes = 200
+	var previous []berryBlock
 	for i := range l.blocks {
 		block := &l.blocks[i]
-		if len(previous) > 0 && previous[0].name != block.name || len(previous) > MaxNesting {
+		if len(previous) > 0 && previous[0].name != block.name || len(previous) > mostNamesakes {
 			previous = previous[:0]
 		}
 		block.node = l.add(*block, previous)
@@ -125,11 +135,7 @@ func (l *yarnBerry) add(block berryBlock, namesakes []berryBlock) Node {
 }
 
 func (l *yarnBerry) link() error {
-	type pending struct {
-		from       Node
-		dependency jsDependency
-	}
-	var overridden []pending
+	var overridden []berryOverride
 	hasRoot := false
 	for _, block := range l.blocks {
 		hasRoot = hasRoot || block.reference == "workspace:."
@@ -145,15 +151,19 @@ func (l *yarnBerry) link() error {
 			if to, found := l.entries[berryDescriptor(item.Key(), item.Text())]; found {
 				l.inv.linkJS(block.node, to, dependency)
 			} else {
-				overridden = append(overridden, pending{block.node, dependency})
+				overridden = append(overridden, berryOverride{block.node, dependency})
 			}
 		}
 	}
-	byName := l.overrides(len(overridden) > 0)
+	byName := l.overrides(overridden)
 	for _, p := range overridden {
-		if to, found := byName[p.dependency.name]; found {
+		for _, to := range byName[p.dependency.name] {
 			l.inv.linkJS(p.from, to, p.dependency)
-		} else if err := addUnlockedYarn(l.src, l.inv, p.from, p.dependency, l.blocks[len(l.blocks)-1].Key()); err != nil {
+		}
+		if len(byName[p.dependency.name]) > 0 {
+			continue
+		}
+		if err := addUnlockedYarn(l.src, l.inv, p.from, p.dependency, l.blocks[len(l.blocks)-1].Key()); err != nil {
 			return err
 		}
 	}
@@ -166,23 +176,33 @@ func (l *yarnBerry) link() error {
 	return nil
 }
 
-// overrides returns, by name, the entry that stands in for a dependency whose
-// range is no entry's key. "resolutions" and catalogs do that, and leave an
-// entry that nothing else asks for, unless it was wanted anyway.
-func (l *yarnBerry) overrides(needed bool) map[string]Node {
-	if !needed {
+// overrides returns, by name, the entries that may stand in for a dependency
+// whose range is no entry's key, as after "resolutions" or a catalog. The file
+// does not say which: those that nothing else asks for, or failing that any.
+// Linking too many is safe, as it never makes a shipped package look like a
+// development one.
+func (l *yarnBerry) overrides(wanted []berryOverride) map[string][]Node {
+	const mostCandidates = 8
+	byName := map[string][]Node{}
+	for _, override := range wanted {
+		byName[override.dependency.name] = nil
+	}
+	if len(byName) == 0 {
 		return nil
 	}
 	required := make([]bool, len(l.inv.Entries))
 	for _, edge := range l.inv.Edges {
 		required[edge.To] = true
 	}
-	byName := make(map[string]Node, len(l.blocks))
 	for _, block := range l.blocks {
 		for text := range strings.SplitSeq(block.Key(), ",") {
 			name, _ := splitJSName(strings.TrimSpace(text))
-			if chosen, found := byName[name]; !found || required[chosen] {
-				byName[name] = block.node
+			switch nodes, isWanted := byName[name]; {
+			case !isWanted || slices.Contains(nodes, block.node):
+			case len(nodes) == 0 || (required[nodes[0]] && !required[block.node]):
+				byName[name] = []Node{block.node}
+			case required[nodes[0]] == required[block.node] && len(nodes) < mostCandidates:
+				byName[name] = append(nodes, block.node)
 			}
 		}
 	}

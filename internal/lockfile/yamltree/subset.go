@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxKeyLength stays under YAML's 1024 characters for a key with no "? ".
-const maxKeyLength = 1000
+// maxKeyLength is the most that YAML allows a key with no "? ".
+const maxKeyLength = 1024
 
 // subsetParser reads block mappings and sequences, flow collections and
 // scalars that fit on one line, literal block scalars, and comment lines.
@@ -26,8 +26,8 @@ func parseSubset(text string) ([]node, bool) {
 	if !isPrintable(text) {
 		return nil, false
 	}
-	lines := strings.Count(text, "\n")
-	p := subsetParser{unread: text, nodes: make([]node, 0, min(lines+lines/4, len(text)/16))}
+	expected := strings.Count(text, "\n") + strings.Count(text, "{") + strings.Count(text, "[")
+	p := subsetParser{unread: text, nodes: make([]node, 0, min(expected, len(text)/16, MaxNodes))}
 	for p.advance(); p.content != ""; {
 		if p.indent < 0 {
 			p.advance()
@@ -41,16 +41,13 @@ func parseSubset(text string) ([]node, bool) {
 // isPrintable reports whether text is free of tabs, control characters and
 // the Unicode line breaks that YAML treats specially.
 func isPrintable(text string) bool {
-	for i := 0; i < len(text); {
-		if c := text[i]; c-' ' < 0x7f-' ' || c == '\n' {
-			i++
+	for _, r := range text {
+		if ' ' <= r && r <= '~' || r == '\n' {
 			continue
 		}
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || (0xfffd <= r && r <= 0xffff) {
+		if r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || (utf8.RuneError <= r && r <= 0xffff) {
 			return false
 		}
-		i += size
 	}
 	return true
 }

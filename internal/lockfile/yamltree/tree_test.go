@@ -2,6 +2,7 @@ package yamltree
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 var inSubset = []string{
 	"",
+	strings.Repeat("k", maxKeyLength) + ": 1\n",
 	"# comment\na: 1\n\nb:\n  c: x y\n  d:\n'@e/f@1': {}\n",
 	"---\na: 1\n---\n---\nb: 2",
 	"a: {b: sha512-x/y==, c: 'it''s', d: [x, \"y\"], e: https://host.example/a#b}\n",
@@ -54,6 +56,31 @@ func TestSubsetAgreesWithLibrary(t *testing.T) {
 		if documents, err := Parse(text); assertAgree(t, text) || err != nil || documents[0].Get("a") == nil {
 			t.Errorf("%q was not read by the library: %v", text, err)
 		}
+	}
+}
+
+// Random bytes seldom make YAML, so this builds near misses from its pieces.
+func TestSubsetAgreesOnNearMisses(t *testing.T) {
+	indents := []string{"", "", "", " ", "  ", "  ", "    "}
+	starts := []string{"a: ", "b: ", "c:", "d:", "'e': ", `"f":`, "- ", "- g: ", "? ", ": ", ":", "---", "#", ""}
+	pieces := []string{"x", "y z", "'q'", `"r"`, "{}", "[]", "{k: ", "[", "]", "}", ", ", ",", ":", ": ", " ", "|", "|-", "#", "-", "?", "...", "<<", "é", "'"}
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	pick := func(from []string) string { return from[random.IntN(len(from))] }
+	for range 200_000 {
+		text := ""
+		for range 1 + random.IntN(4) {
+			text += pick(indents) + pick(starts)
+			for range random.IntN(1 + random.IntN(6)) {
+				text += pick(pieces)
+			}
+			text += "\n"
+		}
+		if assertAgree(t, text[:len(text)-random.IntN(2)]) {
+			taken++
+		}
+	}
+	if taken < 1000 {
+		t.Errorf("only %d texts were compared", taken)
 	}
 }
 
