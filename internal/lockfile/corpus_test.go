@@ -110,6 +110,21 @@ func TestTruncatedCorpusIsRefused(t *testing.T) {
 	}
 }
 
+func TestFileOfAnotherKindIsRefused(t *testing.T) {
+	tried := map[Kind]bool{}
+	for _, s := range corpusSamples(t, "lockfiles") {
+		if tried[s.kind] {
+			continue
+		}
+		tried[s.kind] = true
+		for _, kind := range Kinds() {
+			if inv, err := Read(os.DirFS(s.folder), s.file, kind); err == nil && kind != s.kind {
+				t.Errorf("%s was read as %s, with %d entries", s.file, kind, len(inv.Entries))
+			}
+		}
+	}
+}
+
 func BenchmarkCorpus(b *testing.B) {
 	for _, s := range corpusSamples(b, "lockfiles") {
 		b.Run(filepath.Base(s.folder), func(b *testing.B) {

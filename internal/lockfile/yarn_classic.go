@@ -196,11 +196,11 @@ func (l *yarnClassic) linkProject(project []*jsManifest) {
 	if project == nil {
 		return
 	}
-	byName := l.pathEntries()
+	byName := l.entriesByName()
 	for i, manifest := range project {
 		for _, dependency := range manifest.dependencies {
 			to, found := l.find(dependency)
-			if !found && jsSourceGap(dependency.spec) == PathSource { // Yarn rewrites a member's relative paths
+			if !found { // Yarn rewrites a member's relative paths, and a range may have been edited since
 				to, found = byName[dependency.name]
 			}
 			if found {
@@ -212,14 +212,11 @@ func (l *yarnClassic) linkProject(project []*jsManifest) {
 	}
 }
 
-// pathEntries returns, by name, the first entry that comes from a folder.
-func (l *yarnClassic) pathEntries() map[string]Node {
-	byName := map[string]Node{}
+// entriesByName returns the last entry of each name.
+func (l *yarnClassic) entriesByName() map[string]Node {
+	byName := make(map[string]Node, len(l.blocks))
 	for _, block := range l.blocks {
-		entry := l.inv.Entry(block.node)
-		if _, taken := byName[entry.Name]; !taken && entry.Gap == PathSource {
-			byName[entry.Name] = block.node
-		}
+		byName[l.inv.Entry(block.node).Name] = block.node
 	}
 	return byName
 }

@@ -11,8 +11,12 @@ import (
 
 // parseGeneral reads any YAML through the library.
 func parseGeneral(text string) ([]node, *Error) {
-	if len(text) > MaxGeneralSize {
-		return nil, &Error{1, fmt.Sprintf("over the limit on YAML that is not laid out as package managers write it (%d bytes)", MaxGeneralSize)}
+	expected := 0
+	for _, separator := range []string{"\n", ",", "[", "{", "- ", "? "} {
+		expected += strings.Count(text, separator)
+	}
+	if expected > MaxGeneralNodes {
+		return nil, &Error{1, fmt.Sprintf("over the limit on YAML that is not laid out as package managers write it (%d values)", MaxGeneralNodes)}
 	}
 	var tree flattener
 	decoder := yaml.NewDecoder(strings.NewReader(text))

@@ -1,6 +1,9 @@
 package yamltree
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 func skipSpaces(text string) string {
 	for text != "" && text[0] == ' ' {
@@ -25,8 +28,7 @@ func cutScalar(text string, inFlow bool) (value, rest string, ok bool) {
 	}
 	switch text[0] {
 	case '"':
-		value, rest, ok = strings.Cut(text[1:], `"`)
-		return value, skipSpaces(rest), ok && !strings.Contains(value, `\`)
+		return cutDoubleQuoted(text)
 	case '\'':
 		return cutSingleQuoted(text[1:])
 	case ' ', '-', '?', ':', ',', '[', ']', '{', '}', '#', '&', '*', '!', '|', '>', '%', '@', '`':
@@ -70,6 +72,26 @@ func plainEnd(text string, inFlow bool) int {
 
 // plainStops marks what may end a plain scalar: 1 inside a flow collection, 2 anywhere.
 var plainStops = [256]uint8{',': 1, '[': 1, ']': 1, '{': 1, '}': 1, '?': 1, ':': 2, '#': 2}
+
+// cutDoubleQuoted takes the escapes that mean the same in YAML and in Go.
+func cutDoubleQuoted(text string) (value, rest string, ok bool) {
+	if value, rest, ok = strings.Cut(text[1:], `"`); !strings.Contains(value, `\`) {
+		return value, skipSpaces(rest), ok
+	}
+	quoted, err := strconv.QuotedPrefix(text)
+	if err != nil {
+		return "", "", false
+	}
+	for i := 0; i < len(quoted); i++ {
+		if quoted[i] == '\\' {
+			if i++; !strings.Contains(`"\nrtuU`, quoted[i:i+1]) {
+				return "", "", false
+			}
+		}
+	}
+	value, err = strconv.Unquote(quoted)
+	return value, skipSpaces(text[len(quoted):]), err == nil
+}
 
 func cutSingleQuoted(text string) (value, rest string, ok bool) {
 	for end := 0; ; end += 2 {

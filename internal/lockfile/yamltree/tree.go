@@ -19,9 +19,9 @@ const (
 	MaxAliasNodes = 100_000
 	// MaxNodes bounds all values. The largest lockfiles have under a million.
 	MaxNodes = 4_000_000
-	// MaxGeneralSize bounds text left to the library, which may take a hundred
-	// times its size in memory. Only a reformatted lockfile goes there.
-	MaxGeneralSize = 8 << 20
+	// MaxGeneralNodes bounds the values left to the library, which spends some
+	// hundreds of bytes on each. Only a reformatted lockfile goes there.
+	MaxGeneralNodes = 1_000_000
 )
 
 // Error is a fault at a line.

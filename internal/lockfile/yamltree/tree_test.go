@@ -14,6 +14,7 @@ import (
 
 var inSubset = []string{
 	"",
+	`a: "\U0001F64C \"x\" \\ \u00e9\n"`,
 	strings.Repeat("k", maxKeyLength) + ": 1\n",
 	"# comment\na: 1\n\nb:\n  c: x y\n  d:\n'@e/f@1': {}\n",
 	"---\na: 1\n---\n---\nb: 2",
@@ -24,7 +25,7 @@ var inSubset = []string{
 }
 
 var outsideSubset = []string{
-	"a: &x {b: 1}\nc: *x\n", "a: one\n  two\n", "a: >\n  folded\n", "a: \"x\\ny\"\n",
+	"a: &x {b: 1}\nc: *x\n", "a: one\n  two\n", "a: >\n  folded\n", `a: "\xe9"`,
 	"a: 1 # comment\n", "a:\n  {\n    b: 1,\n  }\n", "a: !!str 1\n", "a:\t1\n", "a: 1\n...\n",
 }
 
@@ -63,7 +64,7 @@ func TestSubsetAgreesWithLibrary(t *testing.T) {
 func TestSubsetAgreesOnNearMisses(t *testing.T) {
 	indents := []string{"", "", "", " ", "  ", "  ", "    "}
 	starts := []string{"a: ", "b: ", "c:", "d:", "'e': ", `"f":`, "- ", "- g: ", "? ", ": ", ":", "---", "#", ""}
-	pieces := []string{"x", "y z", "'q'", `"r"`, "{}", "[]", "{k: ", "[", "]", "}", ", ", ",", ":", ": ", " ", "|", "|-", "#", "-", "?", "...", "<<", "é", "'"}
+	pieces := []string{"x", "y z", "'q'", `"r"`, "{}", "[]", "{k: ", "[", "]", "}", ", ", ",", ":", ": ", " ", "|", "|-", "#", "-", "?", "...", "<<", "é", "'", `"`, `\`, `"\n"`}
 	random, taken := rand.New(rand.NewPCG(1, 2)), 0
 	pick := func(from []string) string { return from[random.IntN(len(from))] }
 	for range 200_000 {
@@ -110,7 +111,8 @@ func TestRefusals(t *testing.T) {
 		wide + "k7: 2\n":     "line 30: duplicate key",
 		"a: 1\nb: {c: 1":     "invalid YAML",
 		"<<: {a: 1}\n":       "merge key",
-		bomb:                 "alias expansion",
+		"a: [" + strings.Repeat("x,", MaxGeneralNodes) + "x]": "not laid out",
+		bomb: "alias expansion",
 		"a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300): "nesting",
 	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
