@@ -1,0 +1,26 @@
+package check
+
+import (
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// Request is everything that one run is asked about.
+type Request struct {
+	Targets []target.Target
+	Files   []*lockfile.Inventory
+	// Gaps are files and folders whose dependencies could not be listed.
+	Gaps []lockfile.Gap
+	// Failures are files that could not be read.
+	Failures []*lockfile.Error
+	Private  PrivateNames
+}
+
+// Conditions is what the caller settled about the data's age.
+type Conditions struct {
+	Warnings []diag.Message
+	// Degraded is set when OSV, KEV or EPSS is stale, or the data is a sample.
+	// The outcome is then never clean.
+	Degraded bool
+}

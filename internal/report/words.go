@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Count writes a number with its noun, such as "1 file" or "1,929 packages".
+func Count(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Number writes a count with its thousands set apart.
+func Number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+}
+
+// Age writes how old something is in its largest unit, such as "3 days".
+func Age(age time.Duration) string {
+	switch {
+	case age >= 48*time.Hour:
+		return Number(int(age/(24*time.Hour))) + " days"
+	case age >= time.Hour:
+		return Count(int(age/time.Hour), "hour")
+	}
+	return Count(int(max(0, age)/time.Minute), "minute")
+}
+
+// Provenance is the data that an answer came from.
+type Provenance struct {
+	SnapshotID string
+	Age        time.Duration
+	// Sample is set for the built-in sample, which has no age.
+	Sample bool
+}
+
+// Footer prints the line that ends every report: the snapshot and its age.
+func (p *Printer) Footer(data Provenance) {
+	age := "data " + Age(data.Age) + " old"
+	if data.Sample {
+		age = "built-in sample, not real data"
+	}
+	p.Blank()
+	p.Linef("%s", Dim.Of("snapshot "+data.SnapshotID+" ("+age+")"))
+}
