@@ -1,0 +1,135 @@
+package discover
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/pelletier/go-toml/v2"
+)
+
+// workspace is the folders that a root manifest claims, as globs from its own
+// folder. A manifest that is absent or malformed claims none.
+type workspace struct {
+	Members []string
+	Exclude []string
+}
+
+func (t *tree) workspace(root, base string, parse func(text []byte) workspace) workspace {
+	if !t.list(root).has(base) {
+		return workspace{}
+	}
+	name := path.Join(root, base)
+	return t.workspaces.get(name, func() workspace {
+		text, err := t.read(name)
+		if err != nil {
+			return workspace{}
+		}
+		return parse(text)
+	})
+}
+
+func (w workspace) includes(root, dir string) bool {
+	return anyGlobMatches(w.Members, Relative(root, dir)) && !w.excludes(root, dir)
+}
+
+func (w workspace) excludes(root, dir string) bool {
+	return anyGlobMatches(w.Exclude, Relative(root, dir))
+}
+
+func anyGlobMatches(globs []string, dir string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := doublestar.Match(path.Clean(glob), dir)
+		return matched
+	})
+}
+
+// negatable sorts globs in which "!" marks an exclusion.
+func negatable(globs []string) workspace {
+	var w workspace
+	for _, glob := range globs {
+		if excluded, ok := strings.CutPrefix(glob, "!"); ok {
+			w.Exclude = append(w.Exclude, excluded)
+		} else {
+			w.Members = append(w.Members, glob)
+		}
+	}
+	return w
+}
+
+func npmWorkspace(text []byte) workspace {
+	var manifest struct {
+		Workspaces jsontext.Value `json:"workspaces"`
+	}
+	var declared struct {
+		Packages []string `json:"packages"`
+	}
+	if unmarshalJSON(text, &manifest) != nil ||
+		unmarshalJSON(manifest.Workspaces, &declared.Packages) != nil && unmarshalJSON(manifest.Workspaces, &declared) != nil {
+		return workspace{}
+	}
+	return negatable(declared.Packages)
+}
+
+func pnpmWorkspace(text []byte) workspace {
+	var manifest struct{ Packages []string }
+	if unmarshalYAML(text, &manifest) != nil {
+		return workspace{}
+	}
+	return negatable(manifest.Packages)
+}
+
+func rushWorkspace(text []byte) workspace {
+	return workspace{Members: captures(`(?m)^[^/\n]*"projectFolder"\s*:\s*"([^"]+)"`, text, "")}
+}
+
+func mixWorkspace(text []byte) workspace {
+	return workspace{Members: captures(`(?m)^[^#\n]*\bapps_path:\s*"([^"]+)"`, text, "/*")}
+}
+
+func captures(pattern string, text []byte, suffix string) []string {
+	var captured []string
+	for _, match := range expression(pattern).FindAllSubmatch(text, -1) {
+		captured = append(captured, string(match[1])+suffix)
+	}
+	return captured
+}
+
+func pubWorkspace(text []byte) workspace {
+	var manifest struct{ Workspace []string }
+	if unmarshalYAML(text, &manifest) != nil {
+		return workspace{}
+	}
+	return workspace{Members: manifest.Workspace}
+}
+
+func uvWorkspace(text []byte) workspace {
+	var manifest struct {
+		Tool struct {
+			UV struct{ Workspace workspace }
+		}
+	}
+	if toml.Unmarshal(text, &manifest) != nil {
+		return workspace{}
+	}
+	return manifest.Tool.UV.Workspace
+}
+
+type cargoManifest struct {
+	Package   struct{ Name, Workspace string }
+	Workspace *workspace
+}
+
+func cargoWorkspace(text []byte) workspace {
+	var manifest cargoManifest
+	if toml.Unmarshal(text, &manifest) != nil || manifest.Workspace == nil {
+		return workspace{}
+	}
+	// Cargo excludes a folder with all that is below it.
+	for i, excluded := range manifest.Workspace.Exclude {
+		manifest.Workspace.Exclude[i] = excluded + "/**"
+	}
+	return *manifest.Workspace
+}
