@@ -78,7 +78,7 @@ func KindOf(name string) (Kind, bool) {
 		return Gradle, true
 	case between("packages.", ".lock.json"):
 		return NuGet, true
-	case base == "bom.json", base == "cyclonedx.json", between("", ".bom.json"), between("", ".cdx.json"), between("", ".cyclonedx.json"):
+	case base == "bom.json", base == "sbom.json", between("", ".sbom.json"), between("", "-sbom.json"), base == "cyclonedx.json", between("", ".bom.json"), between("", ".cdx.json"), between("", ".cyclonedx.json"):
 		return CycloneDX, true
 	case base == "spdx.json", between("", ".spdx.json"):
 		return SPDX, true

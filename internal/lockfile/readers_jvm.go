@@ -1,5 +1,14 @@
 package lockfile
 
 func jvmReaders() []reader {
-	return []reader{}
+	return []reader{
+		{Composer, readComposer},
+		{POM, readPOM},
+		{Gradle, readGradle},
+		{NuGet, readNuGet},
+		{Mix, readMix},
+		{Swift, readSwift},
+		{CycloneDX, readCycloneDX},
+		{SPDX, readSPDX},
+	}
 }
