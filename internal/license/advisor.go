@@ -3,6 +3,7 @@ package license
 import (
 	"context"
 
+	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 )
 
@@ -42,6 +43,8 @@ func (j *Judge) consult(ctx context.Context, license string, result Result) Resu
 	consultation := j.consultations.get(license, func() (Consultation, bool) {
 		advice, err := j.advisor.Advise(ctx, license, j.policy)
 		if err != nil {
+			failure := diag.Describe(err)
+			j.warn(diag.Message{Code: diag.ModelUnavailable, Message: "licences that the model did not judge need review: " + failure.Message, Hint: failure.Hint})
 			return Consultation{Error: safetext.Line(err.Error(), maxQuoteLength)}, ctx.Err() == nil
 		}
 		return Consultation{Advice: Advice{

@@ -70,7 +70,12 @@ func (j *Judge) evaluateTerm(term spdx.Term) Result {
 	}
 }
 
-func (j *Judge) traitOf(id string) trait.Trait { return spdx.TraitOf(id) }
+func (j *Judge) traitOf(id string) trait.Trait {
+	if t := spdx.TraitOf(id); t != trait.Unknown || j.library() == nil {
+		return t
+	}
+	return j.library().TraitOf(id)
+}
 
 func (r ruling) result(method Method, t trait.Trait, evidence, reason string) Result {
 	if r.closeness == unrelated {

@@ -1,10 +1,16 @@
 package license
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/license/library"
 	"github.com/vulngraph/vulngraph/internal/license/spdx"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 )
@@ -38,6 +44,12 @@ type Options struct {
 type Judge struct {
 	policy  policy
 	advisor Advisor
+	// library is nil where there is no usable data.
+	library func() *library.Library
+
+	mutex    sync.Mutex
+	warnings []diag.Message
+	err      error
 
 	declarations  memo[assessment]
 	texts         memo[assessment]
@@ -52,7 +64,58 @@ type assessment struct {
 
 // NewJudge returns a judge. It does no work until it is asked.
 func NewJudge(options Options) *Judge {
-	return &Judge{policy: options.Rules, advisor: options.Advisor}
+	j := &Judge{policy: options.Rules, advisor: options.Advisor}
+	j.library = sync.OnceValue(func() *library.Library { return j.open(options.Data) })
+	return j
+}
+
+func (j *Judge) open(read func() ([]byte, error)) *library.Library {
+	const hint = "run `vulngraph update` for a snapshot built by this version with the licensedb source"
+	var data []byte
+	var known *library.Library
+	var err error
+	if read != nil {
+		data, err = read()
+	}
+	if err == nil && len(data) > 0 {
+		known, err = library.Open(data)
+	}
+	switch {
+	case errors.Is(err, library.ErrOtherVersion):
+		j.warn(diag.Message{Code: diag.SourceMissing, Message: err.Error() + ", so licence texts and rare ids need review", Hint: hint})
+	case err != nil:
+		j.mutex.Lock()
+		defer j.mutex.Unlock()
+		j.err = &diag.Error{Code: diag.DatasetInvalid, Hint: "run `vulngraph update` to install the snapshot again", Err: err}
+	case known == nil:
+		j.warn(diag.Message{Code: diag.SourceMissing, Message: "there is no LicenseDB data, so licence texts and rare ids need review", Hint: hint})
+	}
+	return known
+}
+
+// warn keeps the first warning of each code.
+func (j *Judge) warn(warning diag.Message) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	if !slices.ContainsFunc(j.warnings, func(m diag.Message) bool { return m.Code == warning.Code }) {
+		j.warnings = append(j.warnings, warning)
+		slices.SortFunc(j.warnings, func(a, b diag.Message) int { return cmp.Compare(a.Code, b.Code) })
+	}
+}
+
+// Warnings says what the answers so far had to do without: the data, or the model.
+func (j *Judge) Warnings() []diag.Message {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return slices.Clone(j.warnings)
+}
+
+// Err is DATASET_INVALID if the data was needed and is damaged. The answers
+// that needed it were Review.
+func (j *Judge) Err() error {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.err
 }
 
 // Declared judges what a package's metadata says: an SPDX expression, a common
@@ -119,8 +182,4 @@ func ReferencedFile(field string) (string, bool) {
 		return "", false
 	}
 	return strings.Trim(field[length:], ` "'<>`), true
-}
-
-func (j *Judge) assessText(string) assessment {
-	return unjudged("there is no licence data to judge a text by")
 }

@@ -1,0 +1,80 @@
+package library
+
+import (
+	"math"
+	"math/bits"
+)
+
+// example is a labelled vector. cost is the price of getting it wrong.
+type example struct {
+	features []uint32
+	positive bool
+	cost     float64
+}
+
+// epochs is where more passes no longer changed the cross-validated result.
+const epochs = 10
+
+// fit trains a linear support vector machine with squared hinge loss, by
+// coordinate descent on the dual problem. It needs only the operations that
+// IEEE 754 rounds exactly, and each product is converted before it is added,
+// which forbids the compiler to fuse the two: every processor gets the same bits.
+func fit(examples []example, rarity []byte) []float64 {
+	weights := make([]float64, buckets)
+	duals := make([]float64, len(examples))
+	scales := make([]float64, len(examples))
+	order := make([]int, len(examples))
+	for i, e := range examples {
+		squares := 1
+		for _, bucket := range e.features {
+			squares += int(rarity[bucket]) * int(rarity[bucket])
+		}
+		scales[i], order[i] = 1/math.Sqrt(float64(squares)), i
+	}
+	state := uint64(1)
+	for range epochs {
+		shuffle(order, &state)
+		for _, i := range order {
+			e, sign := examples[i], -1.0
+			if e.positive {
+				sign = 1
+			}
+			dot := 0.0
+			for _, bucket := range e.features {
+				dot += float64(weights[bucket] * float64(rarity[bucket]))
+			}
+			score := float64(dot*scales[i]) + float64(weights[biasBucket]*biasValue)
+			slack := 0.5 / e.cost
+			gradient := float64(sign*score) - 1 + float64(slack*duals[i])
+			dual := max(duals[i]-gradient/(1+biasValue*biasValue+slack), 0)
+			if dual == duals[i] {
+				continue
+			}
+			step := float64((dual - duals[i]) * sign)
+			duals[i] = dual
+			weights[biasBucket] += float64(step * biasValue)
+			step = float64(step * scales[i])
+			for _, bucket := range e.features {
+				weights[bucket] += float64(step * float64(rarity[bucket]))
+			}
+		}
+	}
+	return weights
+}
+
+// shuffle has its own generator, since the stored bytes depend on the order.
+func shuffle(order []int, state *uint64) {
+	for i := len(order) - 1; i > 0; i-- {
+		*state = *state*6364136223846793005 + 1442695040888963407
+		j := int(*state >> 33 % uint64(i+1))
+		order[i], order[j] = order[j], order[i]
+	}
+}
+
+// rarityOf is the inverse document frequency, 1 + log2(texts/count), in
+// eighths. The logarithm is linear between powers of two, and so exact.
+func rarityOf(count, texts int) byte {
+	ratio := uint64(texts+1) << 8 / uint64(count+1)
+	whole := bits.Len64(ratio) - 1
+	return byte(8 + 8*(whole-8) + int(ratio>>(whole-3)&7))
+}

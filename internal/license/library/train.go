@@ -1,0 +1,207 @@
+package library
+
+import (
+	"cmp"
+	"encoding/binary"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vulngraph/vulngraph/internal/license/prose"
+	"github.com/vulngraph/vulngraph/internal/license/trait"
+)
+
+// Labelled is a licence to learn from.
+type Labelled struct {
+	// IDs starts with the id that results give.
+	IDs   []string
+	Trait trait.Trait
+	Text  string
+	// Identifiable is false for a text that should only shape the vectors.
+	Identifiable bool
+}
+
+const (
+	textCost   = 4
+	clauseCost = 1
+	// minCommonTexts is how many licences must use a word for it to be common.
+	minCommonTexts = 12
+	minClauseWords = 4
+)
+
+type document struct {
+	Labelled
+	text     prose.Passage
+	clauses  []prose.Passage
+	features []uint32
+}
+
+// Train returns the stored form. It depends on the licences alone: not on
+// their order, the number of cores or the processor.
+func Train(licenses []Labelled) []byte {
+	documents := make([]document, len(licenses))
+	for i, license := range licenses {
+		documents[i].Labelled = license
+	}
+	slices.SortFunc(documents, func(a, b document) int {
+		return cmp.Or(slices.Compare(a.IDs, b.IDs), cmp.Compare(a.Trait, b.Trait), strings.Compare(a.Text, b.Text), compareBool(a.Identifiable, b.Identifiable))
+	})
+	var group sync.WaitGroup
+	for part := range slices.Chunk(documents, 256) {
+		group.Go(func() {
+			for i := range part {
+				d := &part[i]
+				d.text = prose.Split(d.Text)
+				d.clauses = d.text.Clauses()
+				d.features = slices.Clone(features(d.clauses...))
+			}
+		})
+	}
+	group.Wait()
+
+	var vectors []byte
+	group.Go(func() { vectors = trainVectors(documents) })
+	counts := countTexts(documents)
+	vocabulary, sketches, entries := encodeTexts(documents, counts)
+	familiar := familiarPhrases(documents, counts)
+	group.Wait()
+	return encode(vectors, familiar, vocabulary, sketches, entries)
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	default:
+		return -1
+	}
+}
+
+func trainVectors(documents []document) []byte {
+	counts := make([]int, buckets)
+	for _, d := range documents {
+		for _, bucket := range d.features {
+			counts[bucket]++
+		}
+	}
+	vectors, rarity := make([]byte, buckets*bucketBytes), make([]byte, buckets)
+	for bucket, count := range counts {
+		rarity[bucket] = rarityOf(count, len(documents))
+		vectors[bucket*bucketBytes] = rarity[bucket]
+	}
+	for axis, examples := range examplesOf(documents) {
+		for bucket, weight := range fit(examples, rarity) {
+			fixed := max(min(math.Round(weight*weightScale), math.MaxInt16), math.MinInt16)
+			binary.LittleEndian.PutUint16(vectors[bucket*bucketBytes+1+2*axis:], uint16(int16(fixed)))
+		}
+	}
+	return vectors
+}
+
+func examplesOf(documents []document) [axes][]example {
+	var examples [axes][]example
+	add := func(axis Axis, d document, positive bool) {
+		examples[axis] = append(examples[axis], example{d.features, positive, textCost})
+	}
+	for _, d := range documents {
+		if d.Trait == trait.Unknown || len(d.text.Words) < minClauseWords {
+			continue
+		}
+		copyleft := d.Trait == trait.WeakCopyleft || d.Trait == trait.Copyleft || d.Trait == trait.NetworkCopyleft
+		add(RestrictedText, d, !d.Trait.Free())
+		if !d.Trait.Free() {
+			add(CopyleftText, d, copyleft)
+		}
+		if copyleft {
+			add(WeakCopyleftText, d, d.Trait == trait.WeakCopyleft)
+		}
+	}
+	examples[RestrictedClause] = clauseExamples(documents)
+	return examples
+}
+
+// clauseExamples labels clauses by their licences. Every clause of a permissive
+// licence is harmless, so those come first and win over a repeat. Only some
+// clauses of a restricted one restrict: the longer it is, the less each counts.
+func clauseExamples(documents []document) []example {
+	var examples []example
+	seen := map[prose.Token]bool{}
+	for _, free := range []bool{true, false} {
+		for _, d := range documents {
+			if d.Trait == trait.Unknown || d.Trait.Free() != free {
+				continue
+			}
+			cost := float64(clauseCost)
+			if !free {
+				cost = min(cost, 4*cost/float64(len(d.clauses)+1))
+			}
+			for _, clause := range d.clauses {
+				var key prose.Token
+				for _, word := range clause.Words {
+					key = key.Mix(word.Token)
+				}
+				if len(clause.Words) >= minClauseWords && !seen[key] {
+					seen[key] = true
+					examples = append(examples, example{features(clause), !free, cost})
+				}
+			}
+		}
+	}
+	return examples
+}
+
+// countTexts gives the number of licences that use each word.
+func countTexts(documents []document) map[prose.Token]int {
+	counts, last := map[prose.Token]int{}, map[prose.Token]int{}
+	for i, d := range documents {
+		for _, word := range d.text.Words {
+			if last[word.Token] != i+1 {
+				last[word.Token] = i + 1
+				counts[word.Token]++
+			}
+		}
+	}
+	return counts
+}
+
+func familiarPhrases(documents []document, counts map[prose.Token]int) filter {
+	familiar := make(filter, filterBytes)
+	for token, count := range counts {
+		if count >= minCommonTexts {
+			familiar.add(commonWordKey(token))
+		}
+	}
+	for _, d := range documents {
+		for i := 0; d.Trait.Free() && i+phraseWords <= len(d.text.Words); i++ {
+			familiar.add(phraseKey(d.text.Words[i:]))
+		}
+	}
+	return familiar
+}
+
+func encodeTexts(documents []document, counts map[prose.Token]int) (vocabulary, sketches, entries []byte) {
+	places := make(map[prose.Token]uint64, len(counts))
+	for place, token := range slices.SortedFunc(maps.Keys(counts), func(a, b prose.Token) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	}) {
+		places[token] = uint64(place)
+		vocabulary = binary.LittleEndian.AppendUint64(vocabulary, uint64(token))
+	}
+	for _, d := range documents {
+		var tokens []prose.Token
+		var words []byte
+		if d.Identifiable && len(d.text.Words) >= minTemplateWords {
+			tokens = tokensOf(d.text)
+		}
+		for _, token := range tokens {
+			words = binary.AppendUvarint(words, places[token])
+		}
+		sketches = appendSketch(sketches, tokens[:requiredLength(tokens)])
+		entries = appendField(appendField(appendField(entries, []byte(strings.Join(d.IDs, " "))), []byte(d.Trait)), words)
+	}
+	return vocabulary, sketches, entries
+}

@@ -1,0 +1,124 @@
+package library
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/license/prose"
+)
+
+// Axis is a direction in the space of texts: a weighted sum of the vectors of
+// labelled licences, so that a score is a weighted sum of cosine similarities.
+type Axis int
+
+// The axes. A score near +1 is typical of the first kind, and -1 of the second.
+const (
+	RestrictedText   Axis = iota // restricted against permissive texts
+	RestrictedClause             // their clauses
+	CopyleftText                 // copyleft against otherwise restricted texts
+	WeakCopyleftText             // limited against full copyleft
+	axes
+)
+
+const (
+	bucketBits  = 18
+	buckets     = 1 << bucketBits
+	bucketBytes = 1 + 2*int(axes)
+	// weightScale is the fixed-point unit of a stored weight.
+	weightScale = 2048
+	// biasBucket is in every vector, with the weight biasValue.
+	biasBucket = 0
+	biasValue  = 0.25
+
+	filterBytes = 1 << 19
+)
+
+// features returns the buckets of the words and pairs of words, each once.
+func features(clauses ...prose.Passage) []uint32 {
+	var found []uint32
+	for _, clause := range clauses {
+		var previous prose.Token
+		for i, word := range clause.Words {
+			if clause.Label(i) {
+				continue
+			}
+			found = append(found, bucketOf(word.Token.Mix(0)))
+			if previous != 0 {
+				found = append(found, bucketOf(previous.Mix(word.Token)))
+			}
+			previous = word.Token
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func bucketOf(token prose.Token) uint32 { return max(uint32(token>>(64-bucketBits)), biasBucket+1) }
+
+// Vector is a text as the set of its features.
+type Vector struct {
+	library  *Library
+	features []uint32
+}
+
+// Vector embeds clauses as one text.
+func (l *Library) Vector(clauses ...prose.Passage) Vector { return Vector{l, features(clauses...)} }
+
+// Score places the text on an axis. The sums are of integers, so that every
+// processor gives the same result.
+func (v Vector) Score(axis Axis) float64 {
+	weight := func(bucket uint32) int64 {
+		return int64(int16(binary.LittleEndian.Uint16(v.library.vectors[int(bucket)*bucketBytes+1+2*int(axis):])))
+	}
+	var dot, squares int64
+	for _, bucket := range v.features {
+		rarity := int64(v.library.vectors[int(bucket)*bucketBytes])
+		dot += rarity * weight(bucket)
+		squares += rarity * rarity
+	}
+	return (float64(dot)/math.Sqrt(float64(max(squares, 1))) + float64(float64(weight(biasBucket))*biasValue)) / weightScale
+}
+
+// filter is a Bloom filter with two probes.
+type filter []byte
+
+func (f filter) add(token prose.Token) {
+	for _, bit := range [2]uint32{uint32(token), uint32(token >> 32)} {
+		f[bit/8%filterBytes] |= 1 << (bit % 8)
+	}
+}
+
+func (f filter) has(token prose.Token) bool {
+	low, high := uint32(token), uint32(token>>32)
+	return f[low/8%filterBytes]>>(low%8)&1 == 1 && f[high/8%filterBytes]>>(high%8)&1 == 1
+}
+
+func commonWordKey(token prose.Token) prose.Token { return token.Mix(1) }
+
+func phraseKey(words []prose.Word) prose.Token {
+	return words[0].Token.Mix(words[1].Token).Mix(words[2].Token)
+}
+
+const phraseWords = 3
+
+// Common reports whether many licences use the word, which tells English from a name.
+func (l *Library) Common(word prose.Word) bool {
+	return filter(l.familiar).has(commonWordKey(word.Token))
+}
+
+// Unfamiliar returns the places of the words that lie in no three-word phrase
+// of any permissive licence.
+func (l *Library) Unfamiliar(clause prose.Passage) []int {
+	var places []int
+	coveredTo := 0
+	for i := range clause.Words {
+		if i+phraseWords <= len(clause.Words) && filter(l.familiar).has(phraseKey(clause.Words[i:])) {
+			coveredTo = i + phraseWords
+		}
+		if i >= coveredTo {
+			places = append(places, i)
+		}
+	}
+	return places
+}

@@ -1,0 +1,157 @@
+package license
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/license/library"
+	"github.com/vulngraph/vulngraph/internal/license/prose"
+	"github.com/vulngraph/vulngraph/internal/license/spdx"
+	"github.com/vulngraph/vulngraph/internal/license/trait"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+)
+
+// minAlteredCoverage is how much of a restrictive licence an altered copy must
+// keep to be held to it. With less, the restriction may be the part that went.
+const minAlteredCoverage = 0.95
+
+func (j *Judge) assessText(text string) assessment {
+	if len(text) > MaxTextBytes {
+		return unjudged(fmt.Sprintf("the text is larger than the limit of %d MiB", MaxTextBytes>>20))
+	}
+	whole := prose.Split(text)
+	if len(whole.Words) == 0 {
+		return unjudged("the text is empty")
+	}
+	known := j.library()
+	if known == nil {
+		return assessment{unjudged("the snapshot has no usable LicenseDB data, so texts cannot be judged").Result, text}
+	}
+	reader := textReader{Judge: j, known: known, whole: whole}
+	result := reader.read()
+	// A plain copy of a licence is the same question as its id, whoever holds the copyright.
+	if result.SPDX != "" && len(reader.unexplained) == 0 {
+		return assessment{result, result.SPDX}
+	}
+	return assessment{result, text}
+}
+
+// textReader accounts for every word of one text.
+type textReader struct {
+	*Judge
+	known *library.Library
+	whole prose.Passage
+
+	// licenses are those found in full, and references those only named.
+	licenses, references []spdx.Expression
+	results              []Result
+	// unexplained are the clauses that are neither a known licence nor harmless.
+	unexplained []prose.Passage
+}
+
+func (r *textReader) read() Result {
+	matches := r.known.Identify(r.whole)
+	at := 0
+	for _, match := range matches {
+		r.readRemainder(r.whole.Slice(at, match.Start), true)
+		r.readMatch(match)
+		at = match.End
+	}
+	r.readRemainder(r.whole.Slice(at, len(r.whole.Words)), len(matches) == 0)
+
+	if len(matches) == 0 && (len(r.unexplained) > 0 || len(r.references) == 0) {
+		return r.classify(r.whole.Clauses())
+	}
+	for _, reference := range r.references {
+		if !r.namesFoundLicense(reference) {
+			r.results = append(r.results, r.evaluate(reference))
+			r.licenses = append(r.licenses, reference)
+		}
+	}
+	if len(r.unexplained) > 0 {
+		r.results = append(r.results, r.judgeAdditions())
+	}
+	result := r.results[0]
+	for _, other := range r.results[1:] {
+		result = stricter(result, other)
+	}
+	result.SPDX = safetext.Line(conjunction(r.licenses), spdx.MaxExpressionBytes)
+	return result
+}
+
+func conjunction(licenses []spdx.Expression) string {
+	all, seen := spdx.Expression{Operator: spdx.And}, map[string]bool{}
+	for _, license := range licenses {
+		if !seen[license.String()] {
+			seen[license.String()] = true
+			all.Operands = append(all.Operands, license)
+		}
+	}
+	if len(all.Operands) == 1 {
+		return all.Operands[0].String()
+	}
+	return all.String()
+}
+
+// namesFoundLicense tells a title such as "BSD License" from a further licence.
+func (r *textReader) namesFoundLicense(reference spdx.Expression) bool {
+	if reference.Operator != "" {
+		return !slices.ContainsFunc(reference.Operands, func(e spdx.Expression) bool { return !r.namesFoundLicense(e) })
+	}
+	stem, _, _ := strings.Cut(strings.TrimPrefix(reference.Term.ID, "LicenseRef-"), "-")
+	family := spdx.Family{Name: stem, Trait: spdx.TraitOf(reference.Term.ID)}
+	return slices.ContainsFunc(r.licenses, func(found spdx.Expression) bool {
+		return found.Term.ID == reference.Term.ID || family.Has(found.Term.ID, r.traitOf(found.Term.ID))
+	})
+}
+
+func (r *textReader) readMatch(match library.Match) {
+	before := len(r.unexplained)
+	for _, edit := range match.Edits {
+		r.readEdit(edit)
+	}
+	body := r.whole.Slice(match.Start, match.End)
+	if len(r.unexplained) > before && !match.Trait.Free() && match.Coverage < minAlteredCoverage {
+		r.unexplained = append(r.unexplained[:before], body.Clauses()...)
+		return
+	}
+	term, ok := spdx.Lookup(match.ID)
+	if !ok {
+		term = spdx.Term{ID: match.ID}
+	}
+	result := r.evaluateTerm(term)
+	result.Method, result.Evidence = MethodKnownText, quote(typicalClause(body.Clauses(), match.Trait))
+	r.results = append(r.results, result)
+	if !slices.ContainsFunc(r.licenses, func(e spdx.Expression) bool { return e.Term == term }) {
+		r.licenses = append(r.licenses, spdx.Expression{Term: term})
+	}
+}
+
+// typicalClause picks the clause that best shows a licence's trait.
+func typicalClause(clauses []prose.Passage, t trait.Trait) prose.Passage {
+	tests := []func(prose.Passage) bool{grants}
+	if !t.Free() {
+		tests = []func(prose.Passage) bool{
+			func(c prose.Passage) bool {
+				stated, _ := c.Restriction()
+				return stated == t || isCopyleft(stated) && isCopyleft(t)
+			},
+			func(c prose.Passage) bool { _, ok := c.Restriction(); return ok },
+		}
+	}
+	for _, test := range tests {
+		if at := slices.IndexFunc(clauses, test); at >= 0 {
+			return clauses[at]
+		}
+	}
+	return clauses[0]
+}
+
+func grants(clause prose.Passage) bool { return clause.Has(prose.Grant) && clause.Has(prose.Right) }
+
+func isCopyleft(t trait.Trait) bool {
+	return t == trait.WeakCopyleft || t == trait.Copyleft || t == trait.NetworkCopyleft
+}
+
+func quote(clause prose.Passage) string { return safetext.Line(clause.String(), maxQuoteLength) }
