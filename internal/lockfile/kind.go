@@ -36,14 +36,6 @@ const (
 	SPDX         Kind = "spdx"
 )
 
-// Kinds lists the formats that are read.
-func Kinds() []Kind {
-	return []Kind{
-		NPM, Yarn, PNPM, Bun, Cargo, Bundler, Poetry, UV, PDM, Pipenv, Pylock, Requirements,
-		GoMod, GoSum, Composer, Pubspec, POM, Gradle, NuGet, Mix, Swift, CycloneDX, SPDX,
-	}
-}
-
 // ParseKind reads a format's name in any letter case: a Kind, a file name
 // that KindOf knows, or the name of the tool that writes it.
 func ParseKind(name string) (Kind, bool) {

@@ -12,8 +12,43 @@ type reader struct {
 	read func(src *source, inv *Inventory) error
 }
 
+// readers is the table of formats.
 func readers() []reader {
-	return slices.Concat(jsReaders(), pyReaders(), jvmReaders())
+	return []reader{
+		{NPM, readNPM},
+		{Yarn, readYarn},
+		{PNPM, readPNPM},
+		{Bun, readBun},
+		{Cargo, readCargo},
+		{Bundler, readBundler},
+		{Poetry, readPoetry},
+		{UV, readUV},
+		{PDM, readPDM},
+		{Pipenv, readPipenv},
+		{Pylock, readPylock},
+		{Requirements, readRequirements},
+		{GoMod, readGoMod},
+		{GoSum, readGoSum},
+		{Composer, readComposer},
+		{Pubspec, readPubspec},
+		{POM, readPOM},
+		{Gradle, readGradle},
+		{NuGet, readNuGet},
+		{Mix, readMix},
+		{Swift, readSwift},
+		{CycloneDX, readCycloneDX},
+		{SPDX, readSPDX},
+	}
+}
+
+// Kinds lists the formats that are read.
+func Kinds() []Kind {
+	all := readers()
+	kinds := make([]Kind, len(all))
+	for i, format := range all {
+		kinds[i] = format.kind
+	}
+	return kinds
 }
 
 // Read reads the file at a slash path, and those it refers to, from fsys. It
