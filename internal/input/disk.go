@@ -11,17 +11,15 @@ import (
 )
 
 // RepositoryRoot returns the nearest folder, from dir upwards, that is the top
-// of a Git, Mercurial or Jujutsu working copy.
+// of a Git working copy.
 func RepositoryRoot(dir string) (string, bool) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", false
 	}
 	for {
-		for _, marker := range [...]string{".git", ".hg", ".jj"} {
-			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
-				return dir, true
-			}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir, true
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir {
@@ -63,9 +61,9 @@ func (p place) identity(name string) string {
 
 // disk finds the tree that each named path belongs to.
 type disk struct {
-	dir    string
-	trees  map[string]*confinedFS
-	places map[string]place
+	dir, realDir string
+	trees        map[string]*confinedFS
+	places       map[string]place
 }
 
 func (d *disk) close() {
@@ -106,10 +104,12 @@ func (d *disk) folder(arg string) (place, error) {
 	if err != nil {
 		return place{}, err
 	}
-	working, err := realPath(d.dir)
-	if err != nil {
-		working = dir // an absolute path still opens when the working folder is gone
+	if arg == "." {
+		d.realDir = dir
+	} else if d.realDir == "" {
+		d.realDir, _ = realPath(d.dir) // an absolute path still opens when the working folder is gone
 	}
+	working := d.realDir
 	root, ok := RepositoryRoot(dir)
 	if !ok {
 		root = dir

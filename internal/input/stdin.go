@@ -26,7 +26,15 @@ func eachLine(ctx context.Context, stdin io.Reader, add func(string) error) erro
 	if stdin == nil {
 		return diag.Errorf(diag.InvalidTarget, "name the targets themselves", "- stands for standard input, and there is none here")
 	}
-	lines := bufio.NewScanner(transform.NewReader(stdin, unicode.BOMOverride(transform.Nop)))
+	// Reading through a pipe lets Ctrl-C end a wait for input.
+	piped, feed := io.Pipe()
+	defer piped.Close()
+	defer context.AfterFunc(ctx, func() { piped.Close() })()
+	go func() {
+		_, err := io.Copy(feed, stdin)
+		feed.CloseWithError(err)
+	}()
+	lines := bufio.NewScanner(transform.NewReader(piped, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, MaxStdinLineLength)
 	number, empty := 0, true
 	for lines.Scan() {
@@ -47,6 +55,8 @@ func eachLine(ctx context.Context, stdin io.Reader, add func(string) error) erro
 		}
 	}
 	switch err := lines.Err(); {
+	case ctx.Err() != nil:
+		return interrupted(ctx.Err())
 	case errors.Is(err, bufio.ErrTooLong):
 		return diag.Errorf(diag.InvalidTarget, hint, "standard input, line %d: longer than the limit of %d bytes", number+1, MaxStdinLineLength)
 	case err != nil:

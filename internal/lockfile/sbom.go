@@ -103,7 +103,7 @@ func sbomIsOneVersion(pkg target.Package) bool {
 	return version[0] != '~' && version[0] != '^' && !strings.HasSuffix(version, ".x") && !strings.ContainsAny(version, "<>=*|,$[]() ")
 }
 
-// isNewerFormat compares a major.minor version; ok is false if text is none.
+// isNewerFormat compares a major.minor version with the newest known; ok is false if text is none.
 func isNewerFormat(text string, major, minor int) (newer, ok bool) {
 	first, rest, _ := strings.Cut(text, ".")
 	second, _, _ := strings.Cut(rest, ".")

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"io/fs"
 	"path"
 	"slices"
@@ -89,7 +90,12 @@ func pythonLockfiles(t *tree, manifest string) []string {
 	if lists == nil {
 		return nil
 	}
-	for _, required := range pythonRequirements(t, manifest) {
+	text, _ := t.read(manifest)
+	names := pythonRequirements(path.Base(manifest), text)
+	if names == nil && !t.list(dir).has("requirements.txt", "Pipfile.lock") && !bytes.Contains(text, []byte("requirements")) {
+		return nil
+	}
+	for _, required := range names {
 		if !slices.ContainsFunc(lists, func(list string) bool {
 			kind, _ := lockfile.KindOf(list)
 			return t.locked(list, kind).all[target.PyPI.Key(required)]
@@ -101,10 +107,9 @@ func pythonLockfiles(t *tree, manifest string) []string {
 }
 
 // pythonRequirements returns the names of the shipped dependencies that a manifest spells out.
-func pythonRequirements(t *tree, manifest string) []string {
-	text, _ := t.read(manifest)
+func pythonRequirements(base string, text []byte) []string {
 	var requirements []string
-	switch path.Base(manifest) {
+	switch base {
 	case "setup.py":
 		if list := expression(`install_requires\s*=\s*\[((?:"[^"]*"|'[^']*'|#.*|[^\]"'#])*)\]`).FindSubmatch(text); list != nil {
 			for _, quoted := range expression(`#.*|"([^"]*)"|'([^']*)'`).FindAllSubmatch(list[1], -1) {

@@ -113,7 +113,7 @@ func (w *walker) inspect(name string, siblings listing, found *Found) {
 	w.tree.remember(path.Dir(name), siblings)
 	locks := format.lockfiles(w.tree, name)
 	for _, lock := range locks {
-		if !w.excluded(lock, false) {
+		if !w.excluded(lock, false) && (path.Dir(lock) == w.top || !w.excluded(path.Dir(lock), true)) {
 			found.addCovering(lock, format)
 		}
 	}

@@ -8,10 +8,12 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile"
 )
 
 // workspace is the folders that a root manifest claims, as globs from its own
-// folder. A manifest that is absent or malformed claims none.
+// folder. A manifest that is absent, malformed or past a limit claims none.
 type workspace struct {
 	Members []string
 	Exclude []string
@@ -27,7 +29,11 @@ func (t *tree) workspace(root, base string, parse func(text []byte) workspace) w
 		if err != nil {
 			return workspace{}
 		}
-		return parse(text)
+		declared := parse(text)
+		if len(declared.Members)+len(declared.Exclude) > lockfile.MaxWorkspacePatterns {
+			return workspace{}
+		}
+		return declared
 	})
 }
 
@@ -41,6 +47,9 @@ func (w workspace) excludes(root, dir string) bool {
 
 func anyGlobMatches(globs []string, dir string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
+		if strings.Count(glob, "{") > lockfile.MaxPatternBraces {
+			return false
+		}
 		matched, _ := doublestar.Match(path.Clean(glob), dir)
 		return matched
 	})
