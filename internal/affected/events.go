@@ -34,7 +34,7 @@ func Intervals(scheme version.Scheme, events []Event) []Interval {
 		}
 		if !next.isBeginning() {
 			var err error
-			if next.parsed, err = scheme.Parse(event.Version); err != nil {
+			if next.parsed, err = scheme.Parse(event.Version); err != nil || next.parsed.Legacy() && event.Kind != Open {
 				return pairAsWritten(events)
 			}
 		}

@@ -100,7 +100,9 @@ func NewQuery(scheme version.Scheme, text string) Query {
 // Ordered reports whether the version has a place in its scheme's order.
 func (q *Query) Ordered() bool { return q.ordered }
 
-// Compare orders the version against another. It fails if either has no place in the order.
+// Compare orders the version against another. It fails if either has no place
+// in the order, or only one is a legacy version: those sort first whenever
+// they were published. The order is then still the scheme's, or else zero.
 func (q *Query) Compare(other string) (order int, ok bool) {
 	if !q.ordered {
 		return 0, false
@@ -109,7 +111,7 @@ func (q *Query) Compare(other string) (order int, ok bool) {
 	if err != nil {
 		return 0, false
 	}
-	return version.Compare(q.parsed, parsed), true
+	return version.Compare(q.parsed, parsed), q.parsed.Legacy() == parsed.Legacy()
 }
 
 // Match decides one version. If it is affected, the interval that holds it comes too.
@@ -159,7 +161,7 @@ func (i Interval) match(q *Query) Outcome {
 		inclusive := i.End == LastAffected || i.End == KnownThrough
 		switch {
 		case !ok:
-			outcome = UnorderedBound
+			outcome = q.undecided()
 		case order < 0, order == 0 && inclusive:
 		case i.End == KnownBefore, i.End == KnownThrough:
 			outcome = PastLastKnown
@@ -169,11 +171,20 @@ func (i Interval) match(q *Query) Outcome {
 	}
 	if i.From != "" {
 		switch order, ok := q.Compare(i.From); {
+		case order > 0: // a legacy start counts as early, which errs towards a finding
 		case !ok:
-			return UnorderedBound
+			return q.undecided()
 		case order < 0:
 			return Unaffected
 		}
 	}
 	return outcome
+}
+
+// undecided says which side of a failed comparison was at fault.
+func (q *Query) undecided() Outcome {
+	if q.parsed.Legacy() {
+		return UnorderedVersion
+	}
+	return UnorderedBound
 }

@@ -1,0 +1,124 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/affected"
+	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/version"
+)
+
+// reduceEntries gives one claim for each package that a record names.
+func reduceEntries(entries []feed.Affected) []claim {
+	keyOf := func(entry *feed.Affected) packageKey {
+		return packageKey{entry.Ecosystem, entry.Ecosystem.Key(entry.Ecosystem.Spelling(entry.Name))}
+	}
+	slices.SortStableFunc(entries, func(a, b feed.Affected) int { return keyOf(&a).compare(keyOf(&b)) })
+	claims := make([]claim, 0, 1)
+	for i := range entries {
+		entry := &entries[i]
+		if key := keyOf(entry); i == 0 || claims[len(claims)-1].packageKey != key {
+			claims = append(claims, claim{packageKey: key, name: entry.Name})
+		}
+		claims[len(claims)-1].add(entry)
+	}
+	for i := range claims {
+		claims[i].dropCoveredVersions()
+	}
+	return claims
+}
+
+func (c *claim) add(entry *feed.Affected) {
+	c.informational = cmp.Or(c.informational, safetext.Line(entry.Informational, maxSummary))
+	versions := &c.versions
+	before, sawGit := len(versions.Intervals), false
+	for _, r := range entry.Ranges {
+		if r.Type == feed.GitRange {
+			sawGit = true
+			continue
+		}
+		c.addRange(r, entry.LastKnownAffected)
+	}
+	versions.Listed = append(versions.Listed, entry.Versions...)
+	switch {
+	case len(versions.Intervals) > before, len(entry.Versions) > 0:
+	case sawGit:
+		versions.Doubt = max(versions.Doubt, affected.GitRangesOnly)
+	case !slices.ContainsFunc(entry.Ranges, func(r feed.Range) bool { return len(eventsOf(r)) > 0 }):
+		versions.Doubt = max(versions.Doubt, affected.NoVersionsGiven)
+	}
+}
+
+func (c *claim) addRange(r feed.Range, lastKnown string) {
+	events := eventsOf(r)
+	if r.Type != feed.SemVerRange && r.Type != feed.EcosystemRange {
+		c.versions.Doubt = affected.UnorderedBound // a type of range that came after this program
+		return
+	}
+	scheme := c.ecosystem.Scheme()
+	asSemVer := r.Type == feed.SemVerRange && scheme != version.SemVer && !slices.ContainsFunc(events, func(e affected.Event) bool {
+		_, err := version.SemVer.Parse(e.Version)
+		return err != nil
+	})
+	if asSemVer {
+		scheme = version.SemVer
+	}
+	for _, interval := range affected.Intervals(scheme, events) {
+		if interval.SemVer = asSemVer; interval.End == affected.Open {
+			interval.End, interval.Until = knownEnd(lastKnown)
+		}
+		if !slices.Contains(c.versions.Intervals, interval) {
+			c.versions.Intervals = append(c.versions.Intervals, interval)
+		}
+	}
+	for _, event := range events {
+		if event.Kind == affected.Fixed && !slices.Contains(c.versions.Fixes, event.Version) {
+			c.versions.Fixes = append(c.versions.Fixes, event.Version)
+		}
+	}
+}
+
+func eventsOf(r feed.Range) []affected.Event {
+	events := make([]affected.Event, 0, len(r.Events))
+	for _, e := range r.Events {
+		for _, event := range [...]affected.Event{
+			{Kind: affected.Open, Version: e.Introduced},
+			{Kind: affected.Fixed, Version: e.Fixed},
+			{Kind: affected.LastAffected, Version: e.LastAffected},
+			{Kind: affected.Limit, Version: e.Limit},
+		} {
+			if event.Version = strings.TrimSpace(event.Version); event.Version != "" {
+				events = append(events, event)
+			}
+		}
+	}
+	return events
+}
+
+// knownEnd reads GitHub's note on a range that has no fix, such as "<= 1.2.3".
+func knownEnd(lastKnown string) (affected.End, string) {
+	if bound, found := strings.CutPrefix(lastKnown, "<="); found {
+		return affected.KnownThrough, strings.TrimSpace(bound)
+	}
+	if bound, found := strings.CutPrefix(lastKnown, "<"); found {
+		return affected.KnownBefore, strings.TrimSpace(bound)
+	}
+	return affected.Open, ""
+}
+
+// dropCoveredVersions keeps only the listed versions that no interval holds.
+// OSV spells out most ranges version by version, which would be most of a snapshot.
+func (c *claim) dropCoveredVersions() {
+	ranges := affected.Versions{Intervals: c.versions.Intervals}
+	var kept []string
+	for _, listed := range c.versions.Listed {
+		query := affected.NewQuery(c.ecosystem.Scheme(), listed)
+		if outcome, _ := ranges.Match(&query); outcome != affected.Affected {
+			kept = append(kept, strings.Clone(listed))
+		}
+	}
+	c.versions.Listed = sortedSet(kept)
+}
