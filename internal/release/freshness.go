@@ -34,8 +34,8 @@ func (f Freshness) Limit() time.Duration { return cmp.Or(f.MaxAge, DefaultMaxAge
 func (f Freshness) IsStale(asOf time.Time) bool { return f.Now.Sub(asOf) > f.Limit() }
 
 // Staleness says how old a stale snapshot is, against the limit.
-func (f Freshness) Staleness(s Summary) string {
-	return fmt.Sprintf("%s, past the limit of %s", f.describeAge(s.CreatedAt), Span(f.Limit()))
+func (f Freshness) Staleness(createdAt time.Time) string {
+	return fmt.Sprintf("%s, past the limit of %s", f.describeAge(createdAt), Span(f.Limit()))
 }
 
 func (f Freshness) describeAge(asOf time.Time) string {
@@ -51,7 +51,7 @@ func (f Freshness) Conditions(s Summary) check.Conditions {
 	switch {
 	case f.IsStale(s.CreatedAt):
 		c.Degraded = true
-		c.Warnings = append(c.Warnings, diag.Message{Code: diag.DatasetStale, Message: "the data is " + f.Staleness(s), Hint: updateHint})
+		c.Warnings = append(c.Warnings, diag.Message{Code: diag.DatasetStale, Message: "the data is " + f.Staleness(s.CreatedAt), Hint: updateHint})
 	case f.Now.Sub(s.CreatedAt) > DefaultMaxAge:
 		c.Warnings = append(c.Warnings, diag.Message{Code: diag.DatasetStale, Hint: updateHint,
 			Message: fmt.Sprintf("the data is %s, and is used only because of --max-age", f.describeAge(s.CreatedAt))})
@@ -68,14 +68,14 @@ func (f Freshness) Conditions(s Summary) check.Conditions {
 }
 
 // Admit refuses a release that is stale or dated in the future.
-func (f Freshness) Admit(s Summary) error {
-	if f.IsStale(s.CreatedAt) {
+func (f Freshness) Admit(createdAt time.Time) error {
+	if f.IsStale(createdAt) {
 		return diag.Errorf(diag.DatasetStale, "use a newer release, or refresh the sources with `vulngraph data fetch`; --max-age raises the limit",
-			"the release is stale: its data is %s", f.Staleness(s))
+			"the release is stale: its data is %s", f.Staleness(createdAt))
 	}
-	if s.CreatedAt.Sub(f.Now) > MaxClockSkew {
+	if createdAt.Sub(f.Now) > MaxClockSkew {
 		return diag.Errorf(diag.UpdateFailed, "check this machine's clock, and the clock or --as-of of the build",
-			"the release is dated in the future: %s, and it is now %s", s.CreatedAt.UTC().Format(time.RFC3339), f.Now.UTC().Format(time.RFC3339))
+			"the release is dated in the future: %s, and it is now %s", createdAt.UTC().Format(time.RFC3339), f.Now.UTC().Format(time.RFC3339))
 	}
 	return nil
 }

@@ -69,14 +69,11 @@ type Source struct {
 	Credit  string    `json:"credit,omitzero"`
 }
 
-// ExtraPrefix begins the id of a source of the team's own advisories.
-const ExtraPrefix = "extra/"
-
 // IsOSV reports whether the source is one ecosystem of OSV.
 func (s Source) IsOSV() bool { return strings.HasPrefix(string(s.ID), "osv/") }
 
 // IsExtra reports whether the source is the team's own.
-func (s Source) IsExtra() bool { return strings.HasPrefix(string(s.ID), ExtraPrefix) }
+func (s Source) IsExtra() bool { return strings.HasPrefix(string(s.ID), "extra/") }
 
 // File is a file of a release folder.
 type File struct {

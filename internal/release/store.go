@@ -116,7 +116,7 @@ func (d Dataset) At(opts OpenOptions) (*Dataset, error) {
 		if opts.SnapshotID != "" {
 			hint = "add --max-age to reproduce an old answer"
 		}
-		return nil, diag.Errorf(diag.DatasetStale, hint, "the data is %s", freshness.Staleness(summary))
+		return nil, diag.Errorf(diag.DatasetStale, hint, "the data is %s", freshness.Staleness(summary.CreatedAt))
 	}
 	d.Conditions = freshness.Conditions(summary)
 	return &d, nil

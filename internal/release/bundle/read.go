@@ -46,7 +46,7 @@ func Read(ctx context.Context, origin Origin, trust Trust, freshness release.Fre
 	if r.Manifest, err = release.DecodeManifest(r.ManifestBytes); err != nil {
 		return nil, err
 	}
-	if err := freshness.Admit(r.Manifest.Summary); err != nil {
+	if err := freshness.Admit(r.Manifest.CreatedAt); err != nil {
 		return nil, err
 	}
 	return r, nil

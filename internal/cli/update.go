@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/feed/fetch"
+	"github.com/vulngraph/vulngraph/internal/report"
+	"github.com/vulngraph/vulngraph/internal/supply"
+)
+
+type updateFlags struct {
+	supply.UpdateOptions
+	trustFlags
+	ifOlderThan duration
+}
+
+func (a *app) updateCommand() *cobra.Command {
+	var f updateFlags
+	cmd := &cobra.Command{
+		Use:   "update",
+		Short: "Install the newest data",
+		Long: "Install the newest data. With no options, download the public feeds and build a snapshot from them; " +
+			"with --from or --offline-dir, install a ready release. A failure leaves the old snapshot in place.\n\n" +
+			"The address, keys and choice of sources are remembered for the next update, until --forget names them.",
+		Example: "  vulngraph update\n  vulngraph update --from https://data.example.com/vulngraph --public-key team.pub\n" +
+			"  vulngraph update --offline-dir dist\n  vulngraph update --if-older-than 1h",
+		Args:    cobra.NoArgs,
+		PreRunE: refuseEmpty("offline-dir", "from", "mirror", "extra"),
+		RunE:    a.run(interruptible(func(ctx context.Context, _ []string) (*reply, error) { return a.update(ctx, &f) })),
+	}
+	f.trustFlags.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&f.OfflineDir, "offline-dir", "", "install the release, or the latest of the published tree, in this `DIR`")
+	flags.StringVar(&f.Given.From, "from", "", "install the release, or the latest of the published tree, at this `URL`")
+	flags.StringArrayVar(&f.Given.Extras, "extra", nil, extraUsage)
+	flags.Var(&f.ifOlderThan, "if-older-than", "do nothing if an update succeeded within this time, such as 1h")
+	flags.StringSliceVar(&f.Forget, "forget", nil, "drop these remembered `OPTIONS`: "+strings.Join(supply.Forgettable(), ", "))
+	flags.BoolVar(&f.Force, "force", false, "accept an older release, or a source that has lost over a fifth of its records")
+	flags.StringVar(&f.Given.Mirror, "mirror", "", "download the feeds from this `URL`")
+	flags.StringSliceVar(&f.Given.Only, "only", nil, "use only these `SOURCES`, such as osv,kev,epss")
+	flags.StringSliceVar(&f.Given.Ecosystems, "ecosystems", nil, "use only these `ECOSYSTEMS`, such as npm,PyPI")
+	flags.BoolVar(&f.Given.Names, "names", false, "also use the registries' name lists")
+	return cmd
+}
+
+func (a *app) update(ctx context.Context, f *updateFlags) (_ *reply, err error) {
+	opts := f.UpdateOptions
+	opts.AllowUnsigned, opts.IfOlderThan, opts.MaxAge = f.allowUnsigned, time.Duration(f.ifOlderThan), time.Duration(a.maxAge)
+	opts.Now, opts.Note = a.env.Now, a.note
+	if opts.Store, err = a.store(); err != nil {
+		return nil, err
+	}
+	if opts.Given.PublicKeys, err = readPublicKeys(f.keyFiles); err != nil {
+		return nil, err
+	}
+	if !a.offline {
+		opts.Client = fetch.NewClient(fetch.ClientOptions{Now: a.env.Now, Getenv: a.env.Getenv, UserAgent: "vulngraph/" + programVersion()})
+		defer opts.Client.Close()
+	}
+	if isTerminal(a.env.Stderr) {
+		opts.Progress = a.env.Stderr
+	}
+	result, err := supply.Update(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return &reply{SnapshotID: result.Snapshot.ID, Data: result, Warnings: result.Warnings,
+		Text: func(p *report.Printer) { p.Update(result, a.env.Now()) }}, nil
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/release"
+	"github.com/vulngraph/vulngraph/internal/release/sign"
+	"github.com/vulngraph/vulngraph/internal/release/tree"
+	"github.com/vulngraph/vulngraph/internal/supply"
+)
+
+// Status prints the state of the data folder.
+func (p *Printer) Status(status release.Status, now time.Time) {
+	headline := Green.Of("The data is verified and fresh")
+	switch {
+	case !status.Installed:
+		headline = Yellow.Of("No data is installed")
+	case status.Integrity == release.Invalid:
+		headline = Alarm.Of("The data is invalid")
+	case status.Freshness == release.Stale:
+		headline = Alarm.Of("The data is verified, but stale")
+	}
+	p.Linef("%s", headline)
+	p.Field("home", Plain.Of(status.Home))
+	if status.Snapshot == nil {
+		return
+	}
+	p.snapshotFields(*status.Snapshot, status.SigningKey, now)
+	p.Field("updated", Plain.Of(Age(now.Sub(status.UpdatedAt))+" ago"))
+	for _, kept := range status.Kept {
+		p.Field("kept", Plain.Of(kept.ID+" ("+dataAge(kept.CreatedAt, now)+")"))
+	}
+	var rows [][]Styled
+	for _, source := range status.Sources {
+		row := sourceRow(source.Source, now)
+		if source.Freshness == release.Stale {
+			row = append(row, Yellow.Of("stale"))
+		}
+		rows = append(rows, row)
+	}
+	p.Blank()
+	p.Table("  ", rows)
+}
+
+// Update prints what an update did.
+func (p *Printer) Update(result supply.UpdateResult, now time.Time) {
+	switch result.Outcome {
+	case supply.Installed:
+		p.Linef("%s from %s", Green.Of("Installed a new snapshot"), result.Origin)
+	case supply.Repaired:
+		p.Linef("%s from %s", Green.Of("Repaired the snapshot"), result.Origin)
+	case supply.Unchanged:
+		p.Linef("%s: the content at %s is unchanged", Green.Of("Up to date"), result.Origin)
+	case supply.Skipped:
+		p.Linef("%s: the last update is recent enough", Green.Of("Skipped"))
+	}
+	p.snapshotFields(result.Snapshot, result.SigningKey, now)
+	if result.Previous != "" {
+		p.Field("kept", Plain.Of(result.Previous))
+	}
+	if len(result.Remembered) > 0 {
+		p.Field("remembered", Plain.Of(strings.Join(result.Remembered, " ")))
+	}
+}
+
+// Build prints a new release, and every record that it had to skip.
+func (p *Printer) Build(built supply.BuildResult, now time.Time) {
+	p.Linef("%s in %s", Green.Of("Built a release"), built.Out)
+	p.snapshotFields(built.Snapshot, built.SigningKey, now)
+	for _, file := range built.Files {
+		p.Field("archive", Plain.Of(fmt.Sprintf("%s, %s", file.Name, Count(int(file.Size), "byte"))))
+	}
+	var rows, skips [][]Styled
+	for _, source := range built.Sources {
+		row := sourceRow(source.Source, now)
+		if len(source.Skipped) > 0 {
+			row = append(row, Yellow.Of(Number(len(source.Skipped))+" skipped"))
+		}
+		rows = append(rows, row)
+		for _, skipped := range source.Skipped {
+			skips = append(skips, []Styled{Plain.Of(string(source.ID)), Plain.Of(skipped.Name), Dim.Of(skipped.Reason)})
+		}
+	}
+	p.Blank()
+	p.Table("  ", rows)
+	if len(skips) > 0 {
+		p.Blank()
+		p.Linef("%s", Yellow.Of("Skipped "+Count(len(skips), "record")))
+		p.Table("  ", skips)
+	}
+}
+
+// Verification prints a release that passed.
+func (p *Printer) Verification(verified supply.Verification, now time.Time) {
+	p.Linef("%s: update would accept %s", Green.Of("Verified"), verified.Release)
+	p.snapshotFields(verified.Snapshot, verified.SigningKey, now)
+}
+
+// Publication prints where a release was published.
+func (p *Printer) Publication(published tree.Publication, now time.Time) {
+	p.Linef("%s %s, now the latest release", Green.Of("Published"), filepath.Join(published.Root, published.Folder))
+	p.snapshotFields(published.Snapshot, published.SigningKey, now)
+	if published.ArchiveIn != published.Folder {
+		p.Field("archive", Plain.Of("unchanged, in "+published.ArchiveIn))
+	}
+	if len(published.Removed) > 0 {
+		p.Field("removed", Plain.Of(strings.Join(published.Removed, ", ")))
+	}
+}
+
+// KeyPair prints a new pair of keys, and what each is for.
+func (p *Printer) KeyPair(pair sign.KeyPair) {
+	protection := "not encrypted"
+	if pair.Encrypted {
+		protection = "encrypted"
+	}
+	p.Linef("%s %s", Green.Of("Made key"), pair.ID)
+	p.Field("secret", Plain.Of(pair.SecretFile+" ("+protection+"): keep it private, and give it to `data build --key`"))
+	p.Field("public", Plain.Of(pair.PublicFile+": hand it out, for `update --public-key`"))
+}
+
+func (p *Printer) snapshotFields(snapshot release.SnapshotStatus, signingKey string, now time.Time) {
+	p.Field("snapshot", Plain.Of(snapshot.ID))
+	p.Field("data", Plain.Of(dataAge(snapshot.CreatedAt, now)+" ("+snapshot.CreatedAt.UTC().Format(time.RFC3339)+")"))
+	p.Field("content", Plain.Of(Count(snapshot.Nodes, "record")+", "+Count(snapshot.Edges, "link")))
+	if signingKey != "" {
+		p.Field("signed by", Plain.Of("key "+signingKey))
+	}
+}
+
+func sourceRow(source release.Source, now time.Time) []Styled {
+	return []Styled{Plain.Of(string(source.ID)), Plain.Of(Count(source.Records, "record")), Dim.Of(dataAge(source.AsOf, now))}
+}
+
+func dataAge(asOf, now time.Time) string {
+	if asOf.IsZero() {
+		return "of unknown age"
+	}
+	return Age(now.Sub(asOf)) + " old"
+}

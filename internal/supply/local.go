@@ -1,0 +1,104 @@
+package supply
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/feed/fetch"
+	"github.com/vulngraph/vulngraph/internal/release"
+)
+
+// sourcesDir, in the data folder, keeps the feeds so that the next download is small.
+const sourcesDir = "sources"
+
+// fromFeeds downloads the feeds and compiles a snapshot from them.
+func (u *update) fromFeeds(ctx context.Context) (candidate, error) {
+	if len(u.settings.PublicKeys) > 0 && !u.AllowUnsigned {
+		return candidate{}, diag.Errorf(diag.UpdateFailed,
+			"name a signed release with --from URL or --offline-dir DIR; to build from the feeds, add --allow-unsigned or --forget public-key",
+			"a key is trusted, and a snapshot built here from the feeds has no signature")
+	}
+	built, warnings, err := u.fetchAndCompile(ctx)
+	if err != nil {
+		return candidate{}, asUpdateFailure(err)
+	}
+	next := candidate{summary: built.summary, origin: "the feeds' publishers", warnings: append(warnings, built.report.Warnings...)}
+	if u.settings.Mirror != "" {
+		next.origin = fetch.Redact(u.settings.Mirror)
+	}
+	if err := u.freshness().Admit(next.summary.CreatedAt); err != nil {
+		if diag.Is(err, diag.DatasetStale) {
+			err = diag.Errorf(diag.DatasetStale, "check the network, and that any mirror is still being refreshed; --max-age raises the limit",
+				"the feeds from %s are stale: OSV is %s", next.origin, u.freshness().Staleness(next.summary.CreatedAt))
+		}
+		return next, err
+	}
+	if err := u.checkOrder(next.summary); err != nil {
+		return next, err
+	}
+	if active, ok := u.Store.Active(); ok && !u.Force {
+		if err := refuseShrinking(next.summary, active); err != nil {
+			return next, err
+		}
+	}
+	if !u.installer.Holds(next.summary) {
+		next.staged = built.path
+		if err := release.VerifySnapshot(built.path, next.summary); err != nil {
+			return next, diag.Errorf(diag.UpdateFailed, "run it again; if it fails the same way, check the disk", "the new snapshot does not read back: %w", err)
+		}
+	}
+	return next, nil
+}
+
+func (u *update) fetchAndCompile(ctx context.Context) (compiled, []diag.Message, error) {
+	s := u.settings
+	wanted, err := fetch.Select(s.selection())
+	if err != nil {
+		return compiled{}, nil, err
+	}
+	if !slices.ContainsFunc(wanted, isOSV) {
+		return compiled{}, nil, diag.Errorf(diag.InvalidUsage, "add osv to --only", "a snapshot needs OSV, and the chosen sources leave it out")
+	}
+	// A mistyped path should not cost a download first.
+	if _, err := findExtras(s.Extras); err != nil {
+		return compiled{}, nil, err
+	}
+	dir := filepath.Join(u.Store.Home, sourcesDir)
+	fetched, err := fetch.Run(ctx, fetch.Options{
+		Dir: dir, Sources: wanted, Mirror: s.Mirror, NameLists: s.NameLists, Force: u.Force, Client: u.Client, Progress: u.Progress,
+	})
+	if err != nil {
+		return compiled{}, nil, err
+	}
+	u.Note("building the snapshot")
+	built, err := Recipe{Sources: dir, Feeds: fetched.Usable(), Extras: s.Extras}.compile(ctx, u.installer.Stage())
+	return built, fetched.Warnings, err
+}
+
+func isOSV(source feed.Source) bool { return source.Kind == feed.KindOSV }
+
+// asUpdateFailure gives every step's failure the one code that clients of `update` know.
+func asUpdateFailure(err error) error {
+	if coded, ok := errors.AsType[*diag.Error](err); ok && coded.Code.Exit() == diag.ExitFailed && coded.Code != diag.Interrupted {
+		return &diag.Error{Code: diag.UpdateFailed, Hint: coded.Hint, Err: err}
+	}
+	return err
+}
+
+// refuseShrinking backs up the fetch's own check, which has nothing to compare
+// with once the downloaded copies are deleted.
+func refuseShrinking(next release.Summary, active release.Installed) error {
+	for _, source := range next.Sources {
+		for _, old := range active.Sources {
+			if old.ID == source.ID && !old.IsExtra() && (old.Records-source.Records)*5 > old.Records {
+				return diag.Errorf(diag.UpdateFailed, "if the source really is smaller now, run again with --force",
+					"%s has lost more than a fifth of its records: %d, down from %d", source.ID, source.Records, old.Records)
+			}
+		}
+	}
+	return nil
+}
