@@ -1,0 +1,74 @@
+package supply
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
+)
+
+func TestAMirrorThatFails(t *testing.T) {
+	sources, h := writeSources(t, t.TempDir(), 10, testNow.Add(-2*day)), newHome(t)
+	var down atomic.Bool
+	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		http.FileServer(http.Dir(sources)).ServeHTTP(w, r)
+	}))
+	first := UpdateOptions{Given: Settings{Mirror: address, Only: []string{"osv/npm"}}}
+	down.Store(true)
+	wantError(t, h.try(t, first), diag.UpdateFailed, "no earlier copy")
+	down.Store(false)
+	h.update(t, first, Installed)
+
+	down.Store(true)
+	result := h.update(t, UpdateOptions{}, Unchanged)
+	if !hasWarning(result.Warnings, diag.SourceUnavailable, "500") || !result.Snapshot.CreatedAt.Equal(testNow.Add(-2*day)) {
+		t.Errorf("with the mirror down: %+v", result)
+	}
+
+	down.Store(false)
+	wantError(t, h.try(t, UpdateOptions{Now: func() time.Time { return testNow.Add(13 * day) }}), diag.DatasetStale, "stale")
+
+	writeSources(t, sources, 7, testNow.Add(-day))
+	if result := h.update(t, UpdateOptions{}, Unchanged); !hasWarning(result.Warnings, diag.SourceUnavailable, "fifth") {
+		t.Errorf("with a shrunken source: %+v", result)
+	}
+	ok(t, os.RemoveAll(filepath.Join(h.Home, sourcesDir)))
+	wantError(t, h.try(t, UpdateOptions{}), diag.UpdateFailed, "fifth")
+	h.wantAnswer(t, 10)
+	h.update(t, UpdateOptions{Force: true}, Installed)
+	h.wantAnswer(t, 7)
+}
+
+func TestTheTeamsAdvisoriesStayUntilForgotten(t *testing.T) {
+	h, lists := newHome(t), t.TempDir()
+	address := strings.Replace(serveDir(t, writeSources(t, t.TempDir(), 2, testNow)), "//", "//user:hunter2@", 1)
+	monday, tuesday := filepath.Join(lists, "monday.txt"), filepath.Join(lists, "tuesday.txt")
+	writeFile(t, monday, []byte("npm:left-pad@6.6.6\n"))
+	writeFile(t, tuesday, []byte("npm:left-pad@6.6.7\n"))
+
+	h.update(t, UpdateOptions{Given: Settings{Mirror: address, Only: []string{"osv/npm"}, Extras: []string{monday}}}, Installed)
+	h.update(t, UpdateOptions{Given: Settings{Extras: []string{tuesday}}, IfOlderThan: time.Hour}, Installed)
+	result := h.update(t, UpdateOptions{}, Unchanged)
+	if h.wantAnswer(t, 4); strings.Contains(result.Origin+strings.Join(result.Remembered, " "), "hunter2") {
+		t.Errorf("the password shows in %+v", result)
+	}
+
+	ok(t, os.Remove(monday))
+	wantError(t, h.try(t, UpdateOptions{}), diag.UpdateFailed, "monday.txt")
+	h.wantAnswer(t, 4)
+	h.update(t, UpdateOptions{Forget: []string{"extra"}, Given: Settings{Extras: []string{tuesday}}}, Installed)
+	h.wantAnswer(t, 3)
+
+	if result := h.update(t, UpdateOptions{OfflineDir: buildRelease(t, 2, 0, nil)}, Installed); !hasWarning(result.Warnings, diag.SourceMissing, "extra/tuesday") {
+		t.Errorf("a release without the list: %+v", result)
+	}
+}
