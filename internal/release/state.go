@@ -60,7 +60,8 @@ func decodeState(sealed []byte) ([]Installed, error) {
 	for line := range strings.Lines(lines) {
 		key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if key == "snapshot" {
-			snapshots = append(snapshots, Installed{})
+			const usualSources = 32
+			snapshots = append(snapshots, Installed{Summary: Summary{Sources: make([]Source, 0, usualSources)}})
 		}
 		if !snapshots[len(snapshots)-1].set(key, value) {
 			return nil, fmt.Errorf("its line %q is malformed", line)

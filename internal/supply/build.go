@@ -17,6 +17,8 @@ import (
 	"github.com/vulngraph/vulngraph/internal/release/sign"
 )
 
+const stagePattern = ".vulngraph-build-*"
+
 // BuildResult describes a release that was built.
 type BuildResult struct {
 	Out        string                 `json:"out"`
@@ -38,7 +40,12 @@ func Build(ctx context.Context, recipe Recipe, out string, key *sign.SecretKey) 
 	if err := os.MkdirAll(out, durable.DirMode); err != nil {
 		return BuildResult{}, cannotWriteRelease(err)
 	}
-	stage, err := os.MkdirTemp(out, ".build-")
+	// Stages that killed builds left are as large as a snapshot.
+	leftovers, _ := fs.Glob(os.DirFS(out), stagePattern)
+	for _, name := range leftovers {
+		_ = os.RemoveAll(filepath.Join(out, name))
+	}
+	stage, err := os.MkdirTemp(out, stagePattern)
 	if err != nil {
 		return BuildResult{}, cannotWriteRelease(err)
 	}

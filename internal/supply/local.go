@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/feed"
@@ -30,11 +31,9 @@ func (u *update) fromFeeds(ctx context.Context) (candidate, error) {
 	if u.settings.Mirror != "" {
 		next.origin = fetch.Redact(u.settings.Mirror)
 	}
-	if err := u.freshness().Admit(next.summary.CreatedAt); err != nil {
-		if diag.Is(err, diag.DatasetStale) {
-			err = diag.Errorf(diag.DatasetStale, "check the network, and that any mirror is still being refreshed; --max-age raises the limit",
-				"the feeds from %s are stale: OSV is %s", next.origin, u.freshness().Staleness(next.summary.CreatedAt))
-		}
+	if err := u.freshness().Admit(next.summary.CreatedAt); diag.Is(err, diag.DatasetStale) {
+		return next, u.staleFeeds(next)
+	} else if err != nil {
 		return next, err
 	}
 	if err := u.checkOrder(next.summary); err != nil {
@@ -52,6 +51,20 @@ func (u *update) fromFeeds(ctx context.Context) (candidate, error) {
 		}
 	}
 	return next, nil
+}
+
+// staleFeeds names the source that dates the snapshot, and why it was not refreshed if the fetch said.
+func (u *update) staleFeeds(next candidate) error {
+	created := next.summary.CreatedAt
+	oldest := next.summary.Sources[slices.IndexFunc(next.summary.Sources, func(s release.Source) bool { return s.IsOSV() && s.AsOf.Equal(created) })]
+	cause := ""
+	for _, warning := range next.warnings {
+		if warning.Code == diag.SourceUnavailable && strings.HasPrefix(warning.Message, string(oldest.ID)+" ") {
+			cause = "; " + warning.Message
+		}
+	}
+	return diag.Errorf(diag.DatasetStale, "check the network, and that any mirror is still being refreshed; --max-age raises the limit",
+		"the data from %s is stale: %s is %s%s", next.origin, oldest.ID, u.freshness().Staleness(created), cause)
 }
 
 func (u *update) fetchAndCompile(ctx context.Context) (compiled, []diag.Message, error) {

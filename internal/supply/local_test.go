@@ -34,8 +34,10 @@ func TestAMirrorThatFails(t *testing.T) {
 		t.Errorf("with the mirror down: %+v", result)
 	}
 
+	later := UpdateOptions{Now: func() time.Time { return testNow.Add(13 * day) }}
+	wantError(t, h.try(t, later), diag.DatasetStale, "HTTP 500")
 	down.Store(false)
-	wantError(t, h.try(t, UpdateOptions{Now: func() time.Time { return testNow.Add(13 * day) }}), diag.DatasetStale, "stale")
+	wantError(t, h.try(t, later), diag.DatasetStale, "osv/npm is 15 days old")
 
 	writeSources(t, sources, 7, testNow.Add(-day))
 	if result := h.update(t, UpdateOptions{}, Unchanged); !hasWarning(result.Warnings, diag.SourceUnavailable, "fifth") {
