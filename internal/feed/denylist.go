@@ -63,10 +63,22 @@ func parseListed(entry string) (target.Package, error) {
 		return pkg, errors.New("is not a Maven package: write maven:group:artifact@version")
 	case pkg.Ecosystem != target.Maven && strings.Contains(pkg.Name, ":"):
 		return pkg, errors.New("has a colon in its name: write the version after an @")
-	case strings.HasSuffix(entry, "@") || strings.ContainsAny(pkg.Version, " \t,;<>=^~*|"):
+	case strings.HasSuffix(entry, "@") || !isExactVersion(pkg):
 		return pkg, errors.New("does not name one exact version: write one a line, or none to mean every version")
 	}
 	return pkg, nil
+}
+
+// isExactVersion refuses a range or a tag, which as a version would match nothing.
+func isExactVersion(pkg target.Package) bool {
+	switch {
+	case strings.ContainsAny(pkg.Version, " \t,;<>=^~*|[]()") || strings.HasSuffix(pkg.Version, ".x") && !strings.Contains(pkg.Version, "-"):
+		return false
+	case pkg.Version == "" || pkg.Ecosystem == target.GitHubActions || pkg.Ecosystem == target.Packagist && strings.Contains(pkg.Version, "dev"):
+		return true // Commits and branches are pinned like versions.
+	}
+	_, err := pkg.Ecosystem.Scheme().Parse(pkg.Version)
+	return err == nil && pkg.Version != "latest"
 }
 
 func listedAdvisory(source string, pkg target.Package) Advisory {

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -233,7 +234,7 @@ func (c *Client) get(ctx context.Context, address string, header http.Header, us
 	watch := time.AfterFunc(patience, func() { cancel(fmt.Errorf("%w: nothing came for %s", errStalled, patience)) })
 	defer watch.Stop()
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSpace(address), nil)
 	if err != nil {
 		return errAddress
 	}

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,12 @@ type resumeNote struct {
 	Validators
 }
 
+// fingerprint tells addresses apart, by their query too, without storing a secret.
+func fingerprint(address string) string {
+	_, query, _ := strings.Cut(address, "?")
+	return fmt.Sprintf("%s#%x", Redact(address), sha256.Sum256([]byte(query)))
+}
+
 // ifRange returns the validator under which parts may be joined. A weak ETag
 // promises no equal bytes, and a client that has one may not use the date.
 func (n resumeNote) ifRange() string {
@@ -66,7 +73,7 @@ func (n resumeNote) ifRange() string {
 func (c *Client) Download(ctx context.Context, want Download) (Downloaded, error) {
 	t := transfer{Download: want}
 	if saved, err := os.ReadFile(want.Path + resumeSuffix); err == nil {
-		if json.Unmarshal(saved, &t.note) != nil || t.note.Address != Redact(want.URL) {
+		if json.Unmarshal(saved, &t.note) != nil || t.note.Address != fingerprint(want.URL) {
 			t.note = resumeNote{}
 		}
 	}
@@ -80,6 +87,8 @@ func (c *Client) Download(ctx context.Context, want Download) (Downloaded, error
 	})
 	if err == nil {
 		err = removeIfPresent(want.Path + resumeSuffix)
+	} else if _, local := errors.AsType[*os.PathError](err); local {
+		_ = os.Remove(want.Path) // The disk may be full, and wants its room back.
 	}
 	return t.result, err
 }
@@ -148,7 +157,7 @@ func (t *transfer) receive(response *http.Response, offset int64) error {
 		return &StatusError{Code: response.StatusCode}
 	}
 	t.done, t.total, t.result.Validators = 0, response.ContentLength, served
-	t.note = resumeNote{Address: Redact(t.URL)}
+	t.note = resumeNote{Address: fingerprint(t.URL)}
 	if !response.Uncompressed { // Offsets in a decoded body mean nothing to the server.
 		t.note.Validators = served
 	}

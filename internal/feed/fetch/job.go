@@ -72,16 +72,20 @@ func (j *job) refresh(ctx context.Context) (Status, error) {
 		return j.try(ctx, j.nameList)
 	case j.src.Kind == feed.KindOSV:
 		return j.changesOrWhole(ctx, j.osvChanges, j.fromPublisher)
+	case j.src.Kind == feed.KindCVEList && j.holdsPublishers() && j.known.Confirmed.Truncate(day).Equal(j.now().Truncate(day)):
+		return j.try(ctx, j.cveChanges) // No whole list is newer than today's.
 	case j.src.Kind == feed.KindCVEList:
 		return j.changesOrWhole(ctx, j.cveChanges, j.cveBaseline)
 	}
 	return j.try(ctx, j.fromPublisher)
 }
 
+func (j *job) holdsPublishers() bool { return j.known.Origin == Redact(j.publisher()) }
+
 // changesOrWhole takes the short way when the copy at hand came from the
 // publisher. Whatever goes wrong on it, the whole file settles the matter.
 func (j *job) changesOrWhole(ctx context.Context, changes, whole func(context.Context) (candidate, error)) (Status, error) {
-	if j.known.Origin == Redact(j.publisher()) {
+	if j.holdsPublishers() {
 		if status, err := j.try(ctx, changes); err == nil || ctx.Err() != nil {
 			return status, err
 		}
