@@ -7,6 +7,6 @@ func (a *app) releaseCommands() []*cobra.Command {
 		a.updateCommand(),
 		a.statusCommand(),
 		a.group("data", "Make, check and publish data releases",
-			a.dataBuildCommand(), a.dataVerifyCommand(), a.dataPublishCommand(), a.dataKeygenCommand()),
+			a.dataFetchCommand(), a.dataBuildCommand(), a.dataVerifyCommand(), a.dataPublishCommand(), a.dataKeygenCommand()),
 	}
 }

@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vulngraph/vulngraph/internal/feed/fetch"
 	"github.com/vulngraph/vulngraph/internal/report"
 	"github.com/vulngraph/vulngraph/internal/supply"
 )
 
 type updateFlags struct {
 	supply.UpdateOptions
-	trustFlags
+	trust       trustFlags
+	fetch       fetchFlags
 	ifOlderThan duration
 }
 
@@ -32,38 +32,40 @@ func (a *app) updateCommand() *cobra.Command {
 		PreRunE: refuseEmpty("offline-dir", "from", "mirror", "extra"),
 		RunE:    a.run(interruptible(func(ctx context.Context, _ []string) (*reply, error) { return a.update(ctx, &f) })),
 	}
-	f.trustFlags.register(cmd)
+	f.trust.register(cmd)
+	f.fetch.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.OfflineDir, "offline-dir", "", "install the release, or the latest of the published tree, in this `DIR`")
 	flags.StringVar(&f.Given.From, "from", "", "install the release, or the latest of the published tree, at this `URL`")
 	flags.StringArrayVar(&f.Given.Extras, "extra", nil, extraUsage)
 	flags.Var(&f.ifOlderThan, "if-older-than", "do nothing if an update succeeded within this time, such as 1h")
 	flags.StringSliceVar(&f.Forget, "forget", nil, "drop these remembered `OPTIONS`: "+strings.Join(supply.Forgettable(), ", "))
-	flags.BoolVar(&f.Force, "force", false, "accept an older release, or a source that has lost over a fifth of its records")
-	flags.StringVar(&f.Given.Mirror, "mirror", "", "download the feeds from this `URL`")
-	flags.StringSliceVar(&f.Given.Only, "only", nil, "use only these `SOURCES`, such as osv,kev,epss")
-	flags.StringSliceVar(&f.Given.Ecosystems, "ecosystems", nil, "use only these `ECOSYSTEMS`, such as npm,PyPI")
-	flags.BoolVar(&f.Given.Names, "names", false, "also use the registries' name lists")
+	flags.Lookup("force").Usage = "accept an older release, or a source that has lost more than a fifth of its records"
 	return cmd
 }
 
 func (a *app) update(ctx context.Context, f *updateFlags) (_ *reply, err error) {
 	opts := f.UpdateOptions
-	opts.AllowUnsigned, opts.IfOlderThan, opts.MaxAge = f.allowUnsigned, time.Duration(f.ifOlderThan), time.Duration(a.maxAge)
+	opts.AllowUnsigned, opts.IfOlderThan, opts.MaxAge = f.trust.allowUnsigned, time.Duration(f.ifOlderThan), time.Duration(a.maxAge)
 	opts.Now, opts.Note = a.env.Now, a.note
 	if opts.Store, err = a.store(); err != nil {
 		return nil, err
 	}
-	if opts.Given.PublicKeys, err = readPublicKeys(f.keyFiles); err != nil {
+	if opts.Given.PublicKeys, err = readPublicKeys(f.trust.keyFiles); err != nil {
 		return nil, err
 	}
+	fetching, err := a.fetchOptions("", &f.fetch)
+	if err != nil {
+		return nil, err
+	}
+	defer fetching.Client.Close()
 	if !a.offline {
-		opts.Client = fetch.NewClient(fetch.ClientOptions{Now: a.env.Now, Getenv: a.env.Getenv, UserAgent: "vulngraph/" + programVersion()})
-		defer opts.Client.Close()
+		opts.Client, opts.Progress = fetching.Client, fetching.Progress
 	}
-	if isTerminal(a.env.Stderr) {
-		opts.Progress = a.env.Stderr
-	}
+	given, selection := &opts.Given, f.fetch.selection
+	given.Only, given.Ecosystems, given.Names = selection.Only, selection.Ecosystems, selection.Names
+	given.Mirror, given.NameLists, opts.Force = fetching.Mirror, fetching.NameLists, fetching.Force
+
 	result, err := supply.Update(ctx, opts)
 	if err != nil {
 		return nil, err

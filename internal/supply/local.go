@@ -69,7 +69,7 @@ func (u *update) staleFeeds(next candidate) error {
 
 func (u *update) fetchAndCompile(ctx context.Context) (compiled, []diag.Message, error) {
 	s := u.settings
-	wanted, err := fetch.Select(s.selection())
+	wanted, err := s.feeds()
 	if err != nil {
 		return compiled{}, nil, err
 	}

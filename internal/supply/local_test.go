@@ -4,12 +4,15 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/release"
+	"github.com/vulngraph/vulngraph/internal/target"
 )
 
 func TestAMirrorThatFails(t *testing.T) {
@@ -72,5 +75,27 @@ func TestTheTeamsAdvisoriesStayUntilForgotten(t *testing.T) {
 
 	if result := h.update(t, UpdateOptions{OfflineDir: buildRelease(t, 2, 0, nil)}, Installed); !hasWarning(result.Warnings, diag.SourceMissing, "extra/tuesday") {
 		t.Errorf("a release without the list: %+v", result)
+	}
+}
+
+func TestNameListsAreOptIn(t *testing.T) {
+	sources, h := writeSources(t, t.TempDir(), 2, testNow), newHome(t)
+	writeFile(t, filepath.Join(sources, "names", "npm.txt"), []byte("left-pad\nlodash\n"))
+	address := serveDir(t, sources)
+	for _, step := range []struct {
+		opts   UpdateOptions
+		listed bool
+	}{
+		{UpdateOptions{Given: Settings{Mirror: address, Only: []string{"osv"}, Ecosystems: []string{"npm"}}}, false},
+		{UpdateOptions{Given: Settings{Names: true}}, true},
+		{UpdateOptions{Forget: []string{"names"}}, false},
+		{UpdateOptions{Given: Settings{NameLists: map[target.Ecosystem]string{target.NPM: address + "/names/npm.txt"}}}, true},
+		{UpdateOptions{}, true},
+	} {
+		ok(t, h.try(t, step.opts))
+		active, _ := h.Active()
+		if listed := slices.ContainsFunc(active.Sources, func(s release.Source) bool { return s.ID == "names/npm" }); listed != step.listed {
+			t.Errorf("after %+v: sources %+v", step.opts, active.Sources)
+		}
 	}
 }
