@@ -1,9 +1,11 @@
 package feed
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"path"
@@ -12,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zip"
 	"golang.org/x/sync/errgroup"
 )
@@ -31,8 +34,8 @@ func errExpansion() error {
 	return fmt.Errorf("expands to more than the limit of %d times its size", MaxExpansion)
 }
 
-// OpenZip opens a zip archive and refuses one that expands past the limit. The
-// zip reader holds each entry to its declared size and checksum.
+// OpenZip opens a zip archive and refuses one that expands past the limit.
+// No entry is read beyond its declared size.
 func OpenZip(file fs.File) (*zip.Reader, error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -78,8 +81,8 @@ func (r *reader) entries(ctx context.Context, archive *zip.Reader, wanted func(n
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(runtime.GOMAXPROCS(0), len(archive.File)) {
-		group.Go(func() (err error) {
-			var data []byte
+		group.Go(func() error {
+			var inflate inflater
 			for ctx.Err() == nil {
 				next := int(taken.Add(1)) - 1
 				if next >= len(archive.File) {
@@ -89,7 +92,8 @@ func (r *reader) entries(ctx context.Context, archive *zip.Reader, wanted func(n
 				if !wanted(entry.Name) {
 					continue
 				}
-				if data, err = inflate(entry, data); err != nil {
+				data, err := inflate.read(entry)
+				if err != nil {
 					return fmt.Errorf("entry %q: %w", entry.Name, err)
 				}
 				if err := use(entry.Name, data); err != nil {
@@ -102,29 +106,48 @@ func (r *reader) entries(ctx context.Context, archive *zip.Reader, wanted func(n
 	return group.Wait()
 }
 
-// inflate reads an entry into buffer, which it grows as needed.
-func inflate(entry *zip.File, buffer []byte) ([]byte, error) {
+// inflater reads entries whole, with one set of buffers for all of them. The zip
+// package allocates some for each, which in a feed of small records adds up.
+type inflater struct {
+	packed  bufio.Reader
+	deflate io.Reader
+	data    []byte
+}
+
+// read returns an entry's content, which is good until the next call.
+func (f *inflater) read(entry *zip.File) ([]byte, error) {
 	if entry.UncompressedSize64 > MaxRecordSize {
 		return nil, errRecordSize()
 	}
-	content, err := entry.Open()
+	content, err := f.open(entry)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("is damaged: %w", err)
 	}
-	defer content.Close()
-	// The spare byte makes the reader reach the end, where it checks the CRC.
-	size := int(entry.UncompressedSize64) + 1
-	buffer = slices.Grow(buffer[:0], size)[:size]
-	for filled := 0; ; {
-		n, err := content.Read(buffer[filled:])
-		filled += n
-		switch {
-		case errors.Is(err, io.EOF):
-			return buffer[:filled], nil
-		case err != nil:
-			return nil, fmt.Errorf("is damaged: %w", err)
-		}
+	size := int(entry.UncompressedSize64)
+	f.data = slices.Grow(f.data[:0], size)[:size]
+	if _, err := io.ReadFull(content, f.data); err != nil {
+		return nil, fmt.Errorf("is damaged: %w", err)
 	}
+	if crc32.ChecksumIEEE(f.data) != entry.CRC32 {
+		return nil, fmt.Errorf("is damaged: %w", zip.ErrChecksum)
+	}
+	return f.data, nil
+}
+
+func (f *inflater) open(entry *zip.File) (io.Reader, error) {
+	raw, err := entry.OpenRaw()
+	switch {
+	case err != nil || entry.Method == zip.Store:
+		return raw, err
+	case entry.Method != zip.Deflate:
+		return nil, zip.ErrAlgorithm
+	}
+	f.packed.Reset(raw)
+	if f.deflate == nil {
+		f.deflate = flate.NewReader(&f.packed)
+		return f.deflate, nil
+	}
+	return f.deflate, f.deflate.(flate.Resetter).Reset(&f.packed, nil)
 }
 
 func errRecordSize() error {

@@ -87,12 +87,13 @@ func (t teamReader) file(ctx context.Context, fsys fs.FS, name string) error {
 	if err != nil {
 		return err
 	}
-	var data []byte
+	var inflate inflater
 	for _, entry := range archive.File {
 		if !isTeamFile(entry.Name) {
 			continue
 		}
-		if data, err = inflate(entry, data); err == nil {
+		data, err := inflate.read(entry)
+		if err == nil {
 			err = streamText(ctx, bytes.NewReader(data), MaxRecordSize, func(text *bufio.Reader) error { return t.text(entry.Name, text) })
 		}
 		if err != nil {
