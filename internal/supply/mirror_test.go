@@ -3,6 +3,7 @@
 package supply
 
 import (
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -15,6 +16,8 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/testkit"
 )
+
+var everyFeed = flag.Bool("every-feed", false, "mirror the whole corpus, which takes three full builds")
 
 const nginxConfig = `daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {}
@@ -61,7 +64,7 @@ func TestAnNginxMirrorGivesTheSameIDAsABuild(t *testing.T) {
 	address, sent := startNginx(t, feeds)
 	// One source of each packaging, and the smaller ecosystems, to keep it quick.
 	given := Settings{Mirror: address, Only: []string{"osv", "kev", "cwe", "capec", "nuclei"}, Ecosystems: []string{"crates.io", "Hex", "GitHub Actions"}}
-	if os.Getenv("VULNGRAPH_REQUIRE_ALL") != "" {
+	if *everyFeed {
 		given = Settings{Mirror: address}
 	}
 	built := must(Build(t.Context(), Recipe{Sources: feeds, Feeds: must(ChooseFeeds(feeds, given.selection()))}, t.TempDir(), nil))
