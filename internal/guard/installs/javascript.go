@@ -1,0 +1,213 @@
+package installs
+
+import (
+	"slices"
+	"strings"
+)
+
+// The flags that take a value. Each tool also accepts npm's settings.
+const (
+	npmValued = `--prefix -C --registry --cache --userconfig --globalconfig --loglevel --tag --omit --include --only --also
+		--workspace --save-prefix --install-strategy --before --cpu --os --libc --otp --scope --proxy --https-proxy --noproxy
+		--cafile --script-shell --package --call --location --audit-level --fetch-retries --fetch-timeout --maxsockets
+		--fetch-retry-mintimeout --fetch-retry-maxtimeout --node-options --lockfile-version --logs-dir --python --msvs_version
+		--arch --platform --target --target_arch --runtime --min-release-age --depth`
+	npxValued  = npmValued + " -p -c -w --shell --allow-build --reporter"
+	yarnValued = npmValued + ` --cwd --cache-folder --modules-folder --global-folder --mutex --network-timeout --network-concurrency
+		--mode --link-folder --use-yarnrc --preferred-cache-folder --scope -p`
+	pnpmValued = `--dir --filter -F --filter-prod --store-dir --virtual-store-dir --modules-dir --lockfile-dir --reporter --global-dir
+		--child-concurrency --network-concurrency --package-import-method --allow-build --save-catalog-name --workspace-concurrency
+		--prefix -C --registry --loglevel --tag --package --cpu --os --libc --node-linker --resolution-mode`
+	bunValued = npmValued + " --cwd --config -c --backend --cache-dir --filter -F --linker --concurrent-scripts --network-concurrency --ca --minimum-release-age"
+
+	packageJSON = "package.json"
+)
+
+// subcommand finds the first operand. It returns the words without it, so
+// that flags count on either side.
+func subcommand(words []string, valued string) (name string, rest []string) {
+	operands := readLeading(words, valued).operands
+	if len(operands) == 0 {
+		return "", words
+	}
+	return operands[0], slices.Concat(words[:len(words)-len(operands)], operands[1:])
+}
+
+// otherSubcommand doubts a subcommand that comes from a variable.
+func (r *reader) otherSubcommand(c call, name string) {
+	if isComputed(name) {
+		r.doubt(c.String(), Computed)
+	}
+}
+
+// nodeInstall reads an install of the operands, or of the project if there are none.
+func (r *reader) nodeInstall(c call, args arguments, lockfiles ...string) {
+	switch {
+	case args.onlyShows():
+	case args.has("-g --global") && len(args.operands) == 0:
+		r.doubt(c.String(), NotRegistry)
+	case len(args.operands) > 0 && !slices.Equal(args.operands, []string{"."}):
+		r.addAll(args.operands, NPMSpec)
+	case !args.has("--package-lock-only --lockfile-only") && args.value("--mode") != "update-lockfile":
+		r.locked(c, packageJSON, lockfiles...)
+	}
+}
+
+// update reads a command that moves the operands, or everything, to newer versions.
+func (r *reader) update(c call, args arguments, parse func(string) (Package, Cause)) {
+	switch {
+	case args.onlyShows():
+	case len(args.operands) > 0:
+		r.addAll(args.operands, parse)
+	default:
+		r.doubt(c.String(), Unlocked)
+	}
+}
+
+func (r *reader) npm(c call) {
+	const valued = npmValued + " -w"
+	name, rest := subcommand(c.args(), valued)
+	args := read(rest, valued)
+	c = c.in(args.value("--prefix -C"))
+	switch {
+	case oneOf(name, "install i in ins inst insta instal isnt isnta isntal isntall add install-test it"):
+		r.nodeInstall(c, args, "npm-shrinkwrap.json", "package-lock.json")
+	case oneOf(name, "ci clean-install ic install-clean isntall-clean install-ci-test cit clean-install-test sit"):
+		args.operands = nil
+		r.nodeInstall(c, args, "npm-shrinkwrap.json", "package-lock.json")
+	case oneOf(name, "update up upgrade udpate"), oneOf(name, "link ln") && len(args.operands) > 0:
+		r.update(c, args, NPMSpec)
+	case name == "audit" && args.operand(0) == "fix" && !args.onlyShows():
+		r.doubt(c.String(), Unlocked)
+	case oneOf(name, "exec x"):
+		r.execute(c, rest, true)
+	case oneOf(name, "init create innit"):
+		r.create(rest)
+	default:
+		r.otherSubcommand(c, name)
+	}
+}
+
+func (r *reader) npx(c call) { r.execute(c, c.args(), programName(c.words[0]) != "pnpx") }
+
+// execute reads npx and its kin, some of which prefer a locally installed program.
+func (r *reader) execute(c call, words []string, localFirst bool) {
+	args := readLeading(words, npxValued)
+	if args.onlyShows() {
+		return
+	}
+	switch packages, program := args.values("-p --package"), args.operand(0); {
+	case args.has("--no --no-install"):
+	case len(packages) > 0:
+		r.addAll(packages, NPMSpec)
+	case program != "" && program[0] != '.' && program[0] != '/':
+		pkg, cause := NPMSpec(program)
+		if localFirst && pkg.Name == program && !isComputed(c.dir) {
+			pkg.UnlessIn = c.dir
+		}
+		r.add(program, pkg, cause)
+	}
+	r.script(args.value("-c --call"), r.shellFor(c))
+	r.run(c.with(args.operands))
+}
+
+func (r *reader) create(words []string) {
+	if args := readLeading(words, npxValued); !args.onlyShows() {
+		r.addAll(args.first(0), initializerSpec)
+	}
+}
+
+func (r *reader) yarn(c call) {
+	name, rest := subcommand(c.args(), yarnValued)
+	args := read(rest, yarnValued)
+	c = c.in(args.value("--cwd"))
+	switch name {
+	case "", "install":
+		if args.operands = nil; !args.has("-v --version") {
+			r.nodeInstall(c, args, "yarn.lock")
+		}
+	case "workspaces":
+		if args.operand(0) == "focus" && !args.onlyShows() {
+			r.locked(c, packageJSON, "yarn.lock")
+		}
+	case "add", "up", "upgrade":
+		r.update(c, args, NPMSpec)
+	case "global":
+		r.run(c.with(append([]string{"yarn"}, rest...)))
+	case "workspace":
+		if _, rest = subcommand(rest, yarnValued); len(rest) > 0 {
+			r.run(c.with(append([]string{"yarn"}, rest...)))
+		}
+	case "dlx":
+		r.execute(c, rest, false)
+	case "create":
+		r.create(rest)
+	case "exec":
+		r.run(c.with(readLeading(rest, yarnValued).operands))
+	default:
+		r.otherSubcommand(c, name)
+	}
+}
+
+func (r *reader) pnpm(c call) {
+	name, rest := subcommand(c.args(), pnpmValued)
+	args := read(rest, pnpmValued)
+	c = c.in(args.value("--dir -C --prefix"))
+	switch name {
+	case "install", "i", "add", "ci", "fetch", "install-test", "it":
+		r.nodeInstall(c, args, "pnpm-lock.yaml")
+	case "update", "up", "upgrade":
+		r.update(c, args, NPMSpec)
+	case "dlx":
+		leading := readLeading(rest, pnpmValued)
+		if !leading.onlyShows() {
+			r.execute(c, slices.Concat(prefixed("--package=", leading.values("--package")), leading.operands), false)
+		}
+	case "create":
+		r.create(rest)
+	case "exec":
+		r.run(c.with(readLeading(rest, pnpmValued).operands))
+	default:
+		r.otherSubcommand(c, name)
+	}
+}
+
+func prefixed(prefix string, words []string) []string {
+	out := make([]string, len(words))
+	for i, word := range words {
+		out[i] = prefix + word
+	}
+	return out
+}
+
+func (r *reader) bun(c call) {
+	name, rest := subcommand(c.args(), bunValued)
+	args := read(rest, bunValued)
+	c = c.in(args.value("--cwd"))
+	switch name {
+	case "install", "i", "add", "a", "ci":
+		r.nodeInstall(c, args, "bun.lock")
+	case "update":
+		r.update(c, args, NPMSpec)
+	case "x":
+		r.execute(c, rest, true)
+	case "create", "c":
+		r.create(rest)
+	}
+}
+
+// deno reads the npm: packages of Deno, whose other sources have no advisory data.
+func (r *reader) deno(c call) {
+	const valued = "-c --config -n --name --root --import-map"
+	name, rest := subcommand(c.args(), valued)
+	args := read(rest, valued)
+	switch {
+	case readLeading(rest, valued).onlyShows():
+	case oneOf(name, "add install i") && len(args.operands) == 0:
+		r.doubt(c.String(), NotCovered)
+	case oneOf(name, "add install i"):
+		r.addAll(args.operands, NPMSpec)
+	case oneOf(name, "run x") && strings.HasPrefix(args.operand(0), "npm:"):
+		r.addAll(args.first(0), NPMSpec)
+	}
+}
