@@ -1,0 +1,140 @@
+package hook
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxEventBytes bounds an event. A prompt that fills a model's context is a
+// quarter of this.
+const MaxEventBytes = 16 << 20
+
+// Event is what a host tells a hook.
+type Event struct {
+	// Host is the program that sent the event and reads the reply.
+	Host   Host
+	Moment Moment
+	// Dir is the agent's working folder. It may be empty or relative.
+	Dir string
+	// Workspace is the first folder that Cursor has open.
+	Workspace  string
+	Prompt     string
+	Command    string
+	PowerShell bool
+}
+
+type payload struct {
+	Name           string         `json:"hook_event_name"`
+	CursorVersion  string         `json:"cursor_version"`
+	Dir            string         `json:"cwd"`
+	WorkspaceRoots []string       `json:"workspace_roots"`
+	Prompt         *string        `json:"prompt"`
+	Command        string         `json:"command"`
+	Tool           string         `json:"tool_name"`
+	ToolInput      jsontext.Value `json:"tool_input"`
+}
+
+type shellInput struct {
+	Command jsontext.Value `json:"command"`
+	// Each host has its own name for the folder of one command.
+	DirPath          string `json:"dir_path"`
+	Directory        string `json:"directory"`
+	Workdir          string `json:"workdir"`
+	WorkingDirectory string `json:"working_directory"`
+}
+
+// ReadEvent reads a host's event. The event's own marks outrank the configured
+// host, because Cursor also runs the hooks in Claude Code's settings. Host is
+// set even when there is an error.
+func ReadEvent(in io.Reader, configured Host) (Event, error) {
+	event := Event{Host: configured}
+	text, err := io.ReadAll(io.LimitReader(in, MaxEventBytes+1))
+	if err != nil {
+		return event, fmt.Errorf("cannot read the event: %w", err)
+	}
+	if len(text) > MaxEventBytes {
+		return event, fmt.Errorf("the event is larger than the limit of %d bytes", MaxEventBytes)
+	}
+	var p payload
+	// The decoder's own message would quote the event.
+	if decode(bytes.TrimPrefix(text, []byte("\ufeff")), &p) != nil {
+		return event, errors.New("standard input is not a hook event in JSON")
+	}
+	switch {
+	case p.CursorVersion != "", p.Name == "sessionStart", p.Name == "beforeSubmitPrompt", p.Name == "beforeShellExecution":
+		event.Host = Cursor
+	case p.Name == "BeforeAgent", p.Name == "BeforeTool":
+		event.Host = Gemini
+	}
+	if len(p.WorkspaceRoots) > 0 {
+		event.Workspace = fromURIPath(p.WorkspaceRoots[0])
+	}
+	event.Dir, event.Moment = cmp.Or(fromURIPath(p.Dir), event.Workspace), p.moment()
+	if p.Prompt != nil {
+		event.Prompt = *p.Prompt
+	}
+	if event.Moment == BeforeShell {
+		err = event.readShell(p)
+	}
+	return event, err
+}
+
+func decode[T any](text []byte, into *T) error {
+	return json.Unmarshal(text, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// fromURIPath undoes Cursor's /c:/folder on Windows.
+func fromURIPath(name string) string {
+	if len(name) > 2 && name[0] == '/' && name[2] == ':' {
+		return name[1:]
+	}
+	return name
+}
+
+func (p payload) moment() Moment {
+	name := strings.ToLower(p.Name)
+	switch {
+	case name == "userpromptsubmit", name == "beforeagent", name == "beforesubmitprompt", name == "" && p.Prompt != nil:
+		return Prompt
+	case name == "pretooluse", name == "beforetool", name == "beforeshellexecution", name == "" && (p.ToolInput != nil || p.Command != ""):
+		switch strings.ToLower(p.Tool) {
+		case "", "bash", "powershell", "shell", "run_shell_command":
+			return BeforeShell
+		}
+	case name == "sessionstart", name == "":
+		return SessionStart
+	}
+	return Other
+}
+
+func (e *Event) readShell(p payload) error {
+	e.Command, e.PowerShell = p.Command, strings.EqualFold(p.Tool, "PowerShell")
+	if e.Command != "" {
+		return nil
+	}
+	var (
+		input shellInput
+		words []string
+	)
+	if decode(p.ToolInput, &input) != nil || decode(input.Command, &e.Command) != nil && decode(input.Command, &words) != nil {
+		return errors.New("the event holds no command")
+	}
+	for i, word := range words {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	e.Command += strings.Join(words, " ")
+	if dir := cmp.Or(input.DirPath, input.Directory, input.Workdir, input.WorkingDirectory); filepath.IsAbs(dir) {
+		e.Dir = dir
+	} else if dir != "" {
+		e.Dir = filepath.Join(e.Dir, dir)
+	}
+	return nil
+}
