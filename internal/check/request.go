@@ -17,6 +17,15 @@ type Request struct {
 	Private  PrivateNames
 }
 
+// Errors describes the failures.
+func (r Request) Errors() []diag.Message {
+	var messages []diag.Message
+	for _, failure := range r.Failures {
+		messages = append(messages, diag.Message{Code: diag.InvalidTarget, Message: failure.Error(), Hint: failure.Hint})
+	}
+	return messages
+}
+
 // Conditions is what the caller settled about the data's age.
 type Conditions struct {
 	Warnings []diag.Message

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 )
 
@@ -18,6 +19,9 @@ func write(w *snapshot.Writer, g *graph, records *collector, meta snapshot.Meta)
 	}
 	for _, ecosystem := range slices.Sorted(maps.Keys(records.names)) {
 		w.AddNames(ecosystem, records.names[ecosystem])
+	}
+	if len(records.licenses) > 0 {
+		w.AddSection(license.Section, license.Train(records.licenses))
 	}
 	return w.Finish(meta)
 }

@@ -56,9 +56,6 @@ const (
 	trailerSize    = 8 + 8 + 2*sha256.Size
 )
 
-// LicenseSection names the section that holds the licence model.
-const LicenseSection = "license"
-
 const (
 	textSection          = "text"
 	advisorySection      = "advisories"

@@ -1,0 +1,101 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/snapshot"
+	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+// Checker answers from one snapshot. It is safe for concurrent use. Its only
+// errors are those of a damaged snapshot.
+type Checker struct {
+	snapshot   *snapshot.Snapshot
+	ecosystems []target.Ecosystem
+	conditions Conditions
+}
+
+// New returns a checker. It adds to the conditions what the snapshot lacks.
+func New(snap *snapshot.Snapshot, conditions Conditions) *Checker {
+	meta := snap.Meta()
+	conditions.Warnings = slices.Clone(conditions.Warnings)
+	for _, id := range []feed.SourceID{feed.SourceKEV, feed.SourceEPSS} {
+		if !slices.ContainsFunc(meta.Sources, func(s snapshot.Source) bool { return s.ID == string(id) }) {
+			conditions.Degraded = true
+			conditions.Warnings = append(conditions.Warnings, diag.Message{
+				Code:    diag.SourceMissing,
+				Message: "the snapshot lacks the source " + string(id) + ", so a verdict may be too mild",
+				Hint:    "run `vulngraph update` with that source",
+			})
+		}
+	}
+	return &Checker{snapshot: snap, ecosystems: meta.Ecosystems, conditions: conditions}
+}
+
+// SnapshotID returns the id of the snapshot that answers.
+func (c *Checker) SnapshotID() string { return c.snapshot.ID() }
+
+// Conditions returns what must be said beside any answer.
+func (c *Checker) Conditions() Conditions { return c.conditions }
+
+// Run answers a request.
+func (c *Checker) Run(request Request) (*Result, error) {
+	r := newRun(c, request)
+	for _, named := range request.Targets {
+		if err := r.addTarget(named); err != nil {
+			return nil, err
+		}
+	}
+	for _, inventory := range request.Files {
+		if err := r.addFile(inventory); err != nil {
+			return nil, err
+		}
+	}
+	for _, gap := range request.Gaps {
+		r.addGap(gap)
+	}
+	r.result.Errors = request.Errors()
+	r.result.Partial = r.result.Partial || len(r.result.Errors) > 0
+	r.result.summarize(c.conditions.Degraded)
+	return r.result, nil
+}
+
+// summarize counts the observations and settles the outcome.
+func (r *Result) summarize(degraded bool) {
+	s := &r.Summary
+	s.Targets = len(r.Observations)
+	s.Dispositions, s.Severities, s.Coverage = map[verdict.Disposition]int{}, map[verdict.Severity]int{}, map[Coverage]int{}
+	var affected, unseen bool
+	for i := range r.Observations {
+		o := &r.Observations[i]
+		s.Dispositions[o.Verdict.Disposition]++
+		unseen = unseen || o.Verdict.Disposition == verdict.Unknown
+		affected = affected || o.Verdict.Disposition > verdict.NotAffected
+		if o.Target.Type != PackageTarget {
+			continue
+		}
+		s.Coverage[o.Coverage]++
+		r.Partial = r.Partial || o.Gap != nil
+		if !o.IsFileGap() {
+			s.Packages++
+		}
+		s.AffectedPackages += min(1, len(o.Findings))
+		s.Findings += len(o.Findings)
+		for j := range o.Findings {
+			s.Severities[o.Findings[j].Severity]++
+		}
+	}
+	switch {
+	case affected:
+		s.Outcome = Affected
+	case r.Partial || degraded:
+		s.Outcome = Incomplete
+	case unseen:
+		s.Outcome = NoKnownAdvisories
+	default:
+		s.Outcome = Clean
+	}
+}

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/affected"
+	"github.com/vulngraph/vulngraph/internal/snapshot"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+// match is an advisory that affects the version in question.
+type match struct {
+	advisory *snapshot.Advisory
+	claim    *snapshot.Claim
+	interval affected.Interval
+}
+
+// finding describes an issue, given those of its claims that match. It leaves the fix to findFix.
+func (c *Checker) finding(record *snapshot.Package, issue snapshot.Issue, matched []*match) (Finding, error) {
+	known := knowledge{matches: matched}
+	f := Finding{ID: matched[0].advisory.ID, AffectedRange: matched[0].interval.String(), Informational: matched[0].claim.Informational}
+	for _, m := range matched {
+		known.advisories = append(known.advisories, m.advisory)
+		f.Advisories = append(f.Advisories, m.advisory.ID)
+		// A notice that another database holds to be a vulnerability still is RustSec's notice.
+		f.Informational = cmp.Or(f.Informational, m.claim.Informational)
+	}
+	f.Advisories = slices.Compact(f.Advisories)
+	if issue.CVE != 0 {
+		cve, err := c.snapshot.VulnerabilityAt(issue.CVE)
+		if err != nil {
+			return f, err
+		}
+		f.ID, known.cves = cve.ID, []*snapshot.Vulnerability{cve}
+	}
+	if !known.rate().isRated() {
+		// Another advisory on the same flaw may have rated it.
+		for _, i := range issue.Claims {
+			advisory, err := c.snapshot.AdvisoryAt(record.Claims[i].Advisory)
+			if err != nil {
+				return f, err
+			}
+			known.raters = append(known.raters, advisory)
+		}
+	}
+	rating := known.rate()
+	f.CVEID, f.Aliases, f.Summary = f.ID, known.aliases(f.ID), known.summary()
+	f.Severity, f.Malicious, f.Metadata = rating.severity, known.isMalicious(), known.facts(rating)
+	f.Evidence, f.Verdict = known.weigh(rating)
+	return f, nil
+}
+
+// findFix picks, of the versions that the issue's advisories name as fixed,
+// the lowest later one that none of them affects.
+func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, installed *affected.Query) {
+	scheme := record.Ecosystem.Scheme()
+	for _, i := range issue.Claims {
+		f.FixedCandidates = append(f.FixedCandidates, record.Claims[i].Versions.Fixes...)
+	}
+	f.FixedCandidates = affected.SortVersions(scheme, f.FixedCandidates)
+	for _, text := range f.FixedCandidates {
+		if order, ok := installed.Compare(text); !ok || order >= 0 {
+			continue
+		}
+		fix := affected.NewQuery(scheme, text)
+		if !slices.ContainsFunc(issue.Claims, func(i int) bool {
+			outcome, _ := record.Claims[i].Versions.Match(&fix)
+			return outcome == affected.Affected
+		}) {
+			f.Fixed = text
+			return
+		}
+	}
+	f.NoFixAvailable = installed.Ordered() || len(f.FixedCandidates) == 0
+}
+
+// rangeEvidence names the interval by which an advisory matches.
+func (m *match) rangeEvidence() verdict.Evidence {
+	fixed := "none"
+	if m.interval.End == affected.Fixed {
+		fixed = m.interval.Until
+	}
+	return verdict.Assert(verdict.AffectedRange, m.advisory.Source, "introduced="+cmp.Or(m.interval.From, "0")+" fixed="+fixed)
+}

@@ -1,0 +1,214 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/affected"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/snapshot"
+	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+	"github.com/vulngraph/vulngraph/internal/version"
+)
+
+// Package observes one version of a public package.
+func (c *Checker) Package(pkg target.Package) (Observation, error) { return c.observe(pkg, "", false) }
+
+func newPackageObservation(pkg target.Package) Observation {
+	value := pkg.Name
+	if pkg.Ecosystem != "" {
+		value = pkg.String()
+	}
+	return Observation{
+		Schema:   ObservationSchema,
+		Target:   Target{Type: PackageTarget, Value: value, Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version},
+		Findings: []Finding{},
+		Metadata: Metadata{PackageFacts: &PackageFacts{Package: pkg.Name, Version: pkg.Version}},
+	}
+}
+
+// observe answers for a package. With a gap, its Version is only what a file asks for.
+func (c *Checker) observe(pkg target.Package, gap lockfile.GapReason, private bool) (Observation, error) {
+	shown := pkg
+	if gap != "" {
+		shown.Version = ""
+	}
+	o := newPackageObservation(shown)
+	if !isFromRegistry(gap) {
+		o.leaveUnchecked(describeGap(gap, pkg))
+		return o, nil
+	}
+	record, err := c.snapshot.Package(pkg.Ecosystem, pkg.Name)
+	if err != nil {
+		return o, err
+	}
+	if private {
+		return o, c.leavePrivate(&o, record)
+	}
+	if gap == "" {
+		gap = versionGap(pkg)
+	}
+	if record != nil {
+		scheme := pkg.Ecosystem.Scheme()
+		if gap != "" {
+			scheme = version.Unordered
+		}
+		if err := c.match(&o, record, affected.NewQuery(scheme, shown.Version)); err != nil {
+			return o, err
+		}
+	}
+	if o.Coverage, err = c.coverage(pkg.Ecosystem, pkg.Name, record); err != nil {
+		return o, err
+	}
+	switch {
+	case o.Coverage == Unchecked:
+		o.leaveUnchecked(describeGap(lockfile.EcosystemMissing, pkg))
+	case gap != "":
+		o.leaveUnchecked(describeGap(gap, pkg))
+	case len(o.Findings) > 0:
+	case slices.ContainsFunc(o.Candidates, Candidate.isUnordered):
+		o.leaveUnchecked(describeGap(lockfile.UnorderedVersion, pkg))
+	default:
+		o.Verdict = o.Coverage.verdict()
+	}
+	if len(o.Candidates) > 0 {
+		o.Verdict = o.Verdict.With(verdict.CandidateAdvisories)
+	}
+	return o, nil
+}
+
+// coverage says what the snapshot knows of a name, whatever the version.
+func (c *Checker) coverage(ecosystem target.Ecosystem, name string, record *snapshot.Package) (Coverage, error) {
+	switch {
+	case !slices.Contains(c.ecosystems, ecosystem):
+		return Unchecked, nil
+	case record != nil:
+		return HasAdvisories, nil
+	}
+	listing, err := c.snapshot.Listing(ecosystem, name)
+	switch listing {
+	case snapshot.Listed:
+		return Listed, err
+	case snapshot.NotListed:
+		return NotListed, err
+	default:
+		return NoRecord, err
+	}
+}
+
+// verdict returns the verdict of a package with this coverage and no finding.
+func (c Coverage) verdict() verdict.Verdict {
+	switch c {
+	case HasAdvisories:
+		return verdict.Unaffected(verdict.VersionNotAffected)
+	case Listed:
+		return verdict.Unaffected(verdict.NoAdvisories)
+	case NoRecord:
+		return verdict.Undecided(verdict.NotObserved)
+	case NotListed:
+		return verdict.Undecided(verdict.NotObserved).With(verdict.NotInRegistry)
+	case Private:
+		return verdict.Undecided(verdict.PrivatePackage)
+	default:
+		return verdict.Undecided(verdict.NotChecked)
+	}
+}
+
+// leaveUnchecked records a gap. Findings that hold in spite of it stand.
+func (o *Observation) leaveUnchecked(gap *Gap) {
+	o.Coverage, o.Gap = Unchecked, gap
+	if len(o.Findings) == 0 {
+		o.Verdict = Unchecked.verdict()
+	} else {
+		o.Verdict = o.Verdict.With(verdict.NotChecked)
+	}
+}
+
+// leavePrivate lists the advisories of a public namesake, which would apply if
+// the package were installed from the public registry by mistake.
+func (c *Checker) leavePrivate(o *Observation, namesake *snapshot.Package) error {
+	o.Coverage, o.Verdict = Private, Private.verdict()
+	if namesake == nil {
+		return nil
+	}
+	for i := range namesake.Claims {
+		advisory, err := c.snapshot.AdvisoryAt(namesake.Claims[i].Advisory)
+		if err != nil {
+			return err
+		}
+		o.addCandidate(advisory, &namesake.Claims[i], PublicNamesake)
+	}
+	o.Verdict = o.Verdict.With(verdict.CandidateAdvisories)
+	return nil
+}
+
+// match fills in the findings, the candidates and, with any finding, the verdict.
+func (c *Checker) match(o *Observation, record *snapshot.Package, query affected.Query) error {
+	matches := make([]*match, len(record.Claims))
+	for i := range record.Claims {
+		claim := &record.Claims[i]
+		outcome, interval := claim.Versions.Match(&query)
+		if outcome == affected.Unaffected {
+			continue
+		}
+		advisory, err := c.snapshot.AdvisoryAt(claim.Advisory)
+		if err != nil {
+			return err
+		}
+		// Malware in every version is malware in a version that we do not know.
+		if outcome == affected.Affected || advisory.Malicious && claim.Versions.Everything() {
+			matches[i] = &match{advisory: advisory, claim: claim, interval: interval}
+		} else {
+			o.addCandidate(advisory, claim, candidateReason(outcome))
+		}
+	}
+	for _, issue := range record.Issues {
+		var matched []*match
+		for _, i := range issue.Claims {
+			if matches[i] != nil {
+				matched = append(matched, matches[i])
+			}
+		}
+		if len(matched) == 0 {
+			continue
+		}
+		finding, err := c.finding(record, issue, matched)
+		if err != nil {
+			return err
+		}
+		finding.findFix(record, issue, &query)
+		o.Findings = append(o.Findings, finding)
+	}
+	slices.SortFunc(o.Findings, CompareFindings)
+	for i := range o.Findings {
+		o.Verdict = verdict.Worse(o.Verdict, o.Findings[i].Verdict)
+		if o.Findings[i].NoFixAvailable {
+			o.Verdict = o.Verdict.With(verdict.NoFixAvailable)
+		}
+	}
+	o.Metadata.InGraph, o.Metadata.Evaluated, o.Metadata.Affecting = true, len(record.Issues), len(o.Findings)
+	return nil
+}
+
+func (o *Observation) addCandidate(advisory *snapshot.Advisory, claim *snapshot.Claim, reason CandidateReason) {
+	o.Candidates = append(o.Candidates, Candidate{ID: advisory.ID, Reason: reason, FixedCandidates: claim.Versions.Fixes})
+}
+
+func candidateReason(outcome affected.Outcome) CandidateReason {
+	switch outcome {
+	case affected.NoVersionsGiven:
+		return NoVersionsGiven
+	case affected.GitRangesOnly:
+		return GitRangesOnly
+	case affected.PastLastKnown:
+		return PastLastKnown
+	case affected.UnorderedBound:
+		return UnorderedBound
+	default:
+		return UnorderedVersion
+	}
+}
+
+func (c Candidate) isUnordered() bool {
+	return c.Reason == UnorderedVersion || c.Reason == UnorderedBound
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/release"
+	"github.com/vulngraph/vulngraph/internal/report"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var flags targetFlags
+	cmd := &cobra.Command{
+		Use:   "check TARGET...",
+		Short: "Say what is known of advisories, packages, dependency files and folders",
+		Long: `Say what is known of each target, offline. A target is an advisory id, a
+coordinate (ecosystem:name@version), a package URL, a dependency file, a folder,
+or - for one target a line on standard input.
+
+The exit status is 0 whatever is found. To gate on the result, use audit.`,
+		Example: "  vulngraph check CVE-2024-4577 npm:lodash@4.17.15\n  vulngraph --json check package-lock.json\n  vulngraph check . --private '@acme/*'",
+		Args:    needsTarget,
+		RunE: a.run(func(ctx context.Context, args []string) (*reply, error) {
+			request, err := a.gather(ctx, args, &flags)
+			if err != nil {
+				return nil, err
+			}
+			dataset, err := a.openDataset()
+			if err != nil {
+				return unanswered(request, err)
+			}
+			defer dataset.Close()
+			result, err := check.New(dataset.Snapshot, dataset.Conditions).Run(request)
+			if err != nil {
+				return nil, err
+			}
+			return checkReply(result, a.provenance(dataset)), nil
+		}),
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func needsTarget(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return usageError(cmd, "no target given: name an advisory, a package, a file, or . for this folder")
+	}
+	return nil
+}
+
+// unanswered reports why there is no data, after the files that would be wrong with any data.
+func unanswered(request check.Request, err error) (*reply, error) {
+	return &reply{Errors: append(request.Errors(), diag.Describe(err))}, nil
+}
+
+func (a *app) provenance(dataset *release.Dataset) report.Provenance {
+	return report.Provenance{SnapshotID: dataset.Snapshot.ID(), Age: a.env.Now().Sub(dataset.CreatedAt)}
+}
+
+// checkReply is the reply of check, scan and demo.
+func checkReply(result *check.Result, data report.Provenance) *reply {
+	return &reply{
+		SnapshotID: result.SnapshotID,
+		Data:       result.Observations,
+		Summary:    &result.Summary,
+		Partial:    result.Partial,
+		Warnings:   result.Warnings,
+		Errors:     result.Errors,
+		Text: func(p *report.Printer) {
+			p.Check(result)
+			p.Footer(data)
+		},
+	}
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+)
+
+// targetFlags are the options of every command that takes targets.
+type targetFlags struct {
+	as               string
+	exclude, private []string
+}
+
+func (f *targetFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.as, "as", "", "read each named file as this `KIND`, whatever its name")
+	flags.StringArrayVar(&f.exclude, "exclude", nil, "leave paths that match this `PATTERN` out of a folder's search")
+	f.registerPrivate(cmd)
+}
+
+func (f *targetFlags) registerPrivate(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.private, "private", nil, "treat names that match these `GLOBS` as your own packages (also $VULNGRAPH_PRIVATE)")
+}
+
+// privateNames joins --private and $VULNGRAPH_PRIVATE.
+func (a *app) privateNames(flags *targetFlags) (check.PrivateNames, error) {
+	return check.ParsePrivateNames(append([]string{a.env.Getenv("VULNGRAPH_PRIVATE")}, flags.private...)...)
+}
+
+// inputOptions says how to read arguments from the working folder.
+func (a *app) inputOptions(flags *targetFlags) (input.Options, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return input.Options{}, diag.Errorf(diag.InvalidUsage, "change to a folder that exists", "cannot find the working folder: %w", err)
+	}
+	opts := input.Options{Dir: dir, Stdin: a.env.Stdin, Exclude: flags.exclude}
+	if flags.as != "" {
+		var known bool
+		if opts.As, known = lockfile.ParseKind(flags.as); !known {
+			return opts, diag.Errorf(diag.InvalidUsage, "the kinds are "+strings.Join(kindNames(), ", "), "--as: unknown kind of file %q", flags.as)
+		}
+	}
+	return opts, nil
+}
+
+func kindNames() []string {
+	var names []string
+	for _, kind := range lockfile.Kinds() {
+		names = append(names, string(kind))
+	}
+	return names
+}
+
+// gather reads the arguments, and the files that they name.
+func (a *app) gather(ctx context.Context, args []string, flags *targetFlags) (check.Request, error) {
+	private, err := a.privateNames(flags)
+	if err != nil {
+		return check.Request{}, err
+	}
+	opts, err := a.inputOptions(flags)
+	if err != nil {
+		return check.Request{}, err
+	}
+	request, err := input.Gather(ctx, args, opts)
+	request.Private = private
+	return request, err
+}

@@ -1,0 +1,194 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+const (
+	// maxDetailed is the most named targets that each get a block of their own.
+	maxDetailed = 10
+	// maxIDs is the most advisory ids in a package's row.
+	maxIDs = 3
+)
+
+// Check prints a result: each target in full where a few were named, and
+// otherwise the outcome, the affected packages and what was not checked.
+func (p *Printer) Check(result *check.Result) {
+	onlyNamed := len(result.Summary.Files) == 0 && len(result.Errors) == 0 && result.Summary.Targets <= maxDetailed
+	for i := range result.Observations {
+		onlyNamed = onlyNamed && len(result.Observations[i].Locations) == 0
+	}
+	if !onlyNamed {
+		p.outcome(result)
+	}
+	shown := 0
+	for i := range result.Observations {
+		if o := &result.Observations[i]; onlyNamed || o.Target.Type == check.AdvisoryTarget {
+			if shown++; shown > 1 || !onlyNamed {
+				p.Blank()
+			}
+			p.Observation(o)
+		}
+	}
+	if !onlyNamed {
+		p.affected(result)
+		p.unchecked(result)
+		p.undecided(result)
+	}
+}
+
+func (p *Printer) outcome(result *check.Result) {
+	s := &result.Summary
+	scope := Count(s.Packages, "package")
+	switch {
+	case len(s.Files) == 1:
+		scope += " in " + s.Files[0].Path
+	case len(s.Files) > 1:
+		scope += " in " + Count(len(s.Files), "file")
+	}
+	word := strings.ToUpper(strings.ReplaceAll(string(s.Outcome), "-", " "))
+	switch s.Outcome {
+	case check.Affected:
+		p.Linef("%s  %s of %s", Alarm.Of(word), Number(s.AffectedPackages), scope)
+	case check.Incomplete:
+		p.Linef("%s  no findings for %s, but this is no all-clear", Yellow.Of(word), scope)
+	case check.NoKnownAdvisories:
+		p.Linef("%s  for %s", Bold.Of(word), scope)
+	case check.Clean:
+		p.Linef("%s  %s, all known and none affected", Green.Of(word), scope)
+	}
+	var counts []string
+	for severity := verdict.Critical; ; severity-- {
+		if n := s.Severities[severity]; n > 0 {
+			counts = append(counts, Number(n)+" "+severityWord(severity))
+		}
+		if severity == verdict.Unrated {
+			break
+		}
+	}
+	if s.Findings > 0 {
+		p.Linef("%s: %s", Count(s.Findings, "finding"), strings.Join(counts, ", "))
+	}
+	if n := len(result.Errors); n > 0 {
+		p.Linef("%s", Alarm.Of(Count(n, "file")+" could not be read"))
+	}
+}
+
+func (p *Printer) affected(result *check.Result) {
+	var rows [][]Styled
+	for _, o := range result.Affected() {
+		rows = append(rows, []Styled{
+			Bold.Of(o.Target.Value), standing(o.Verdict, o.Malicious()), SeverityCell(o.Severity()),
+			packageFix(o), Plain.Of(findingIDs(o.Findings)), Dim.Of(origin(o, len(result.Summary.Files) > 1)),
+		})
+	}
+	if len(rows) > 0 {
+		p.Blank()
+		p.Table("  ", rows)
+	}
+}
+
+// packageFix names the highest of the findings' fixes. Whether other advisories
+// affect that version is for `vulngraph fix` to say.
+func packageFix(o *check.Observation) Styled {
+	if o.Malicious() {
+		return Alarm.Of("remove it")
+	}
+	fixed, open := o.HighestFix()
+	switch {
+	case fixed == "":
+		return Yellow.Of("no fix")
+	case open > 0:
+		return Yellow.Of("fixed in " + fixed + " (" + Number(open) + " unfixed)")
+	}
+	return Green.Of("fixed in " + fixed)
+}
+
+func findingIDs(findings []check.Finding) string {
+	var ids []string
+	for i := range findings[:min(len(findings), maxIDs)] {
+		ids = append(ids, findings[i].ID)
+	}
+	if more := len(findings) - len(ids); more > 0 {
+		ids[len(ids)-1] = "+" + Number(more+1) + " more"
+	}
+	return strings.Join(ids, " ")
+}
+
+// origin says who pulls a package in, by its first location.
+func origin(o *check.Observation, withFile bool) string {
+	if len(o.Locations) == 0 {
+		return ""
+	}
+	first := &o.Locations[0]
+	var parts []string
+	if withFile {
+		parts = append(parts, first.File)
+		if more := len(o.Locations) - 1; more > 0 {
+			return first.File + " and " + Number(more) + " more"
+		}
+	}
+	if first.Dev != nil && *first.Dev {
+		parts = append(parts, "dev")
+	}
+	switch {
+	case first.Direct != nil && *first.Direct:
+		parts = append(parts, "direct")
+	case len(first.Paths) > 0 && len(first.Paths[0]) > 1:
+		parts = append(parts, "via "+first.Paths[0][0])
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (p *Printer) unchecked(result *check.Result) {
+	var rows [][]Styled
+	for i := range result.Observations {
+		if o := &result.Observations[i]; o.Gap != nil {
+			row := []Styled{Plain.Of(o.Target.Value), Yellow.Of(string(o.Gap.Code)), Plain.Of(o.Gap.Message)}
+			if len(o.Candidates) > 0 {
+				row[2].Text += " (" + Count(len(o.Candidates), "advisory") + " may apply)"
+			}
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) > 0 {
+		p.Blank()
+		p.Linef("%s", Yellow.Of("Not checked ("+Number(len(rows))+")"))
+		p.Table("  ", rows)
+	}
+}
+
+// undecided counts what was looked up without a definite answer. Names that
+// the registry does not list are few and suspect, so those are named.
+func (p *Printer) undecided(result *check.Result) {
+	var (
+		lines      []Styled
+		candidates int
+	)
+	for i := range result.Observations {
+		o := &result.Observations[i]
+		if o.Coverage == check.NotListed {
+			lines = append(lines, Yellow.Of(o.Target.Value+" is not in its registry's name list: new, private, mistyped or invented"))
+		}
+		if len(o.Candidates) > 0 && o.Gap == nil {
+			candidates++
+		}
+	}
+	count := func(n int, what string) {
+		if n > 0 {
+			lines = append(lines, Plain.Of(Count(n, "package")+" "+what))
+		}
+	}
+	count(candidates, "with advisories that cannot be decided: check one by name to list them")
+	count(result.Summary.Coverage[check.Private], "private, so not looked up")
+	count(result.Summary.Coverage[check.NoRecord], "unknown: never named by an advisory, which is no proof of safety")
+	if len(lines) > 0 {
+		p.Blank()
+	}
+	for _, line := range lines {
+		p.Linef("%s", line)
+	}
+}

@@ -1,0 +1,156 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+// maxSummary keeps a finding's row near the width of a terminal.
+const maxSummary = 70
+
+// Observation prints one target in full.
+func (p *Printer) Observation(o *check.Observation) {
+	p.Linef("%s  %s", Bold.Of(o.Target.Value), standing(o.Verdict, o.Malicious()))
+	p.Field("action", Plain.Of(o.Verdict.Action.String()))
+	p.Field("confidence", Plain.Of(o.Verdict.Confidence.String()))
+	reasons := make([]string, len(o.Verdict.Reasons))
+	for i, reason := range o.Verdict.Reasons {
+		reasons[i] = string(reason)
+	}
+	p.Field("reasons", Plain.Of(strings.Join(reasons, " ")))
+	if note := explain(o); note != "" {
+		p.Field("note", Yellow.Of(note))
+	}
+	if facts := o.Metadata.AdvisoryFacts; facts != nil && o.Verdict.Disposition != verdict.Unknown {
+		p.advisoryFacts(facts)
+	}
+	if len(o.Findings) > 0 {
+		p.Field("fix", packageFix(o))
+		p.findings(o.Findings)
+	}
+	if len(o.Candidates) > 0 {
+		p.Field("undecided", Plain.Of(Count(len(o.Candidates), "advisory")))
+		rows := make([][]Styled, len(o.Candidates))
+		for i, candidate := range o.Candidates {
+			rows[i] = []Styled{Plain.Of(candidate.ID), Dim.Of(string(candidate.Reason)), Plain.Of(fixes(candidate.FixedCandidates))}
+		}
+		p.Table("    ", rows)
+	}
+}
+
+// explain says in words why an answer is less than it may seem.
+func explain(o *check.Observation) string {
+	switch {
+	case o.Gap != nil:
+		return "not checked: " + o.Gap.Message
+	case o.Coverage == check.NoRecord:
+		return "no advisory has ever named this package, which is no proof that it is safe or that it exists"
+	case o.Coverage == check.NotListed:
+		return "not in its registry's name list: new, private, mistyped or invented"
+	case o.Coverage == check.Private:
+		return "private, so not looked up"
+	case o.Verdict.Disposition == verdict.Unknown:
+		return "the snapshot has no record of this id; it may be newer than the data"
+	case slices.Contains(o.Verdict.Reasons, verdict.AdvisoryWithdrawn):
+		return "this advisory was withdrawn, and matches no package"
+	case o.Target.Type == check.AdvisoryTarget && slices.Contains(o.Verdict.Reasons, verdict.CVERejected):
+		return "this CVE was rejected"
+	}
+	return ""
+}
+
+func (p *Printer) advisoryFacts(facts *check.AdvisoryFacts) {
+	cvss, epss, kev := Dim.Of("no score"), Dim.Of("no score"), Plain.Of("not listed")
+	if facts.CVSS != nil {
+		cvss = SeverityCell(verdict.SeverityOf(*facts.CVSS))
+		cvss.Text = decimals(*facts.CVSS, 1) + " " + cvss.Text + " (v" + facts.CVSSVersion + ")"
+	}
+	if facts.EPSS != nil {
+		epss = Plain.Of(decimals(*facts.EPSS, 4) + " (percentile " + decimals(*facts.EPSSPercentile*100, 1) + ")")
+	}
+	if facts.KEVListed {
+		kev = Alarm.Of("listed")
+	}
+	p.Field("CVSS", cvss)
+	p.Field("EPSS", epss)
+	p.Field("KEV", kev)
+	p.Field("exploits", Plain.Of(Number(facts.PublicExploits)+" public"))
+	if facts.Published != "" {
+		p.Field("published", Plain.Of(facts.Published))
+	}
+	if facts.Description != "" {
+		p.Field("about", Plain.Of(safetext.Line(facts.Description, 2*maxSummary)))
+	}
+}
+
+func (p *Printer) findings(findings []check.Finding) {
+	rows := make([][]Styled, len(findings))
+	for i := range findings {
+		f := &findings[i]
+		severity, epss, kev, fix := SeverityCell(f.Severity), "", "", Yellow.Of("no fix")
+		if f.Metadata.CVSS != nil {
+			severity.Text += " " + decimals(*f.Metadata.CVSS, 1)
+		}
+		if f.Metadata.EPSS != nil {
+			epss = "EPSS " + decimals(*f.Metadata.EPSS, 3)
+		}
+		if f.Metadata.KEVListed {
+			kev = "KEV"
+		}
+		switch {
+		case f.Fixed != "":
+			fix = Green.Of("fixed in " + f.Fixed)
+		case !f.NoFixAvailable:
+			fix = Plain.Of(fixes(f.FixedCandidates))
+		}
+		rows[i] = []Styled{
+			Plain.Of(f.ID), standing(f.Verdict, f.Malicious), severity, Plain.Of(epss), Alarm.Of(kev), fix,
+			Dim.Of(safetext.Line(f.Summary, maxSummary)),
+		}
+	}
+	p.Field("findings", Plain.Of(Number(len(findings))))
+	p.Table("    ", rows)
+}
+
+func fixes(versions []string) string {
+	if len(versions) == 0 {
+		return ""
+	}
+	return "fixed in " + strings.Join(versions, ", ")
+}
+
+func decimals(value float64, places int) string { return strconv.FormatFloat(value, 'f', places, 64) }
+
+// standing is a disposition in its colour. Malware is named as such.
+func standing(v verdict.Verdict, malicious bool) Styled {
+	name := v.Disposition.String()
+	switch {
+	case malicious:
+		return Alarm.Of(name + " (malicious)")
+	case v.Action == verdict.PatchNow:
+		return Alarm.Of(name)
+	case v.Action == verdict.Prioritize:
+		return Red.Of(name)
+	case v.Disposition == verdict.NotAffected:
+		return Green.Of(name)
+	}
+	return Yellow.Of(name)
+}
+
+// SeverityCell is a severity in its colour.
+func SeverityCell(severity verdict.Severity) Styled {
+	return [...]Style{Dim, Plain, Yellow, Red, Alarm}[severity].Of(severityWord(severity))
+}
+
+// severityWord avoids "unknown", which a reader would take for the disposition.
+func severityWord(severity verdict.Severity) string {
+	if severity == verdict.Unrated {
+		return "unrated"
+	}
+	return severity.String()
+}
