@@ -1,7 +1,37 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/report"
+)
 
 func (a *app) versionCommands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{a.fixCommand(), a.advisoryCommand(), a.latestCommand()}
+}
+
+// consult puts one question to the snapshot, and notes in the reply which
+// snapshot answered and what must be said of it.
+func (a *app) consult(result *reply, ask func(*check.Checker) error) (*report.Provenance, error) {
+	dataset, err := a.openDataset()
+	if err != nil {
+		return nil, err
+	}
+	defer dataset.Close()
+	checker := check.New(dataset.Snapshot, dataset.Conditions)
+	if err := ask(checker); err != nil {
+		return nil, err
+	}
+	result.SnapshotID = checker.SnapshotID()
+	result.Warnings = append(result.Warnings, checker.Conditions().Warnings...)
+	return new(a.provenance(dataset)), nil
+}
+
+// goWithoutVerdict lets a live look-up stand where the snapshot gave no answer.
+func (r *reply) goWithoutVerdict(cause error) {
+	warning := diag.Describe(cause)
+	warning.Message = "there is no verdict: " + warning.Message
+	r.Warnings, r.Partial = append(r.Warnings, warning), true
 }

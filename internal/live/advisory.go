@@ -58,6 +58,8 @@ type Advisory struct {
 	Notes []string `json:"notes"`
 	// Partial is set when a source failed, so that more may be known than is shown.
 	Partial bool `json:"partial"`
+	// Failures are the notes on those sources, as warnings.
+	Failures []diag.Message `json:"-"`
 }
 
 // AffectedRange is one span of a package's versions.
@@ -146,7 +148,6 @@ func soleID(prefix string, ids ...string) string {
 func merge(id, cve string, inquiries ...*inquiry) (*Advisory, error) {
 	a := &Advisory{ID: id, CVE: cve}
 	var live, withdrawn []record
-	var hint string
 	for _, q := range inquiries {
 		if len(q.records) > 0 {
 			a.Sources = append(a.Sources, q.source)
@@ -157,7 +158,8 @@ func merge(id, cve string, inquiries ...*inquiry) (*Advisory, error) {
 		case q.err != nil:
 			a.note("%s: %s", q.source, q.err)
 			if !errors.Is(q.err, ErrNotFound) {
-				a.Partial, hint = true, cmp.Or(hint, diag.Describe(q.err).Hint)
+				a.Partial = true
+				a.Failures = append(a.Failures, diag.Message{Code: diag.SourceUnavailable, Message: a.Notes[len(a.Notes)-1], Hint: diag.Describe(q.err).Hint})
 			}
 		}
 		for _, r := range q.records {
@@ -171,7 +173,7 @@ func merge(id, cve string, inquiries ...*inquiry) (*Advisory, error) {
 	}
 	switch notes := strings.Join(a.Notes, "; "); {
 	case len(a.Sources) == 0 && a.Partial:
-		return nil, diag.Errorf(diag.LookupFailed, hint, "no source answered for %s: %s", id, notes)
+		return nil, diag.Errorf(diag.LookupFailed, a.Failures[0].Hint, "no source answered for %s: %s", id, notes)
 	case len(a.Sources) == 0:
 		return nil, diag.Errorf(diag.LookupFailed, "check the id; one that is only reserved has no record yet", "%s was %w: %s", id, ErrNotFound, notes)
 	case len(live) == 0:

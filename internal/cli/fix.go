@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/report"
+)
+
+type fixSummary struct {
+	check.Summary
+	Actions fix.Counts `json:"actions"`
+}
+
+func (a *app) fixCommand() *cobra.Command {
+	var flags targetFlags
+	cmd := &cobra.Command{
+		Use:   "fix TARGET...",
+		Short: "Print the smallest upgrades that clear the findings",
+		Long: "For each affected package, print the lowest version that clears its findings, who holds it back, and the\n" +
+			"commands that make the change. Targets are packages, dependency files or folders. Nothing is edited or run.",
+		Example: "  vulngraph fix .\n  vulngraph fix npm:lodash@4.17.15",
+		Args:    needsTarget,
+		RunE: a.run(func(ctx context.Context, args []string) (*reply, error) {
+			return a.fix(ctx, args, &flags)
+		}),
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func (a *app) fix(ctx context.Context, args []string, flags *targetFlags) (*reply, error) {
+	request, err := a.gather(ctx, args, flags)
+	if err != nil {
+		return nil, err
+	}
+	for _, named := range request.Targets {
+		if id := named.Advisory; id != "" {
+			return nil, diag.Errorf(diag.InvalidTarget, "run `vulngraph advisory "+id+"` for its fixed versions, or `vulngraph fix .` for this folder",
+				"%s is an advisory, and fix needs a package, a dependency file or a folder", id)
+		}
+	}
+	dataset, err := a.openDataset()
+	if err != nil {
+		return unanswered(request, err)
+	}
+	defer dataset.Close()
+	checker := check.New(dataset.Snapshot, dataset.Conditions)
+	checked, err := checker.Run(request)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := fix.Plan(checker, checked)
+	if err != nil {
+		return nil, err
+	}
+	provenance := a.provenance(dataset)
+	result := checkReply(checked, provenance)
+	result.Data, result.Summary = plan, fixSummary{checked.Summary, fix.Count(plan)}
+	result.Text = func(p *report.Printer) {
+		p.Fix(plan, checked)
+		p.Footer(provenance)
+	}
+	return result, nil
+}

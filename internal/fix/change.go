@@ -1,0 +1,216 @@
+package fix
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// MaxHolders bounds the parents that one change lists; a common package has hundreds.
+const MaxHolders = 10
+
+const maxLabel = 250
+
+// Reach says whether the ranges declared for a package let it move.
+type Reach string
+
+// The reaches.
+const (
+	Allowed  Reach = "allowed"
+	HeldBack Reach = "held-back"
+	// UnknownReach is for a file that does not record every range.
+	UnknownReach Reach = "unknown"
+)
+
+// Change is how to upgrade or remove a package in one file.
+type Change struct {
+	// File is empty for a package that was named by itself.
+	File   string `json:"file,omitzero"`
+	Direct *bool  `json:"direct,omitzero"`
+	// Reach is absent from a removal.
+	Reach Reach `json:"reach,omitzero"`
+	// HeldBy lists the parents whose range excludes the version or, in a removal, all parents.
+	HeldBy []Holder `json:"held_by"`
+	// MoreHolders counts those that HeldBy leaves out.
+	MoreHolders int `json:"more_holders,omitzero"`
+	// Edit is a step to take by hand, before the commands.
+	Edit string `json:"edit,omitzero"`
+	// Commands are quoted for a POSIX shell, to be run in order in the file's folder.
+	Commands []string `json:"commands"`
+}
+
+// Holder is a parent that keeps a package at its version.
+type Holder struct {
+	// Parent is name@version, or a workspace member's name. It is empty for the project itself.
+	Parent string `json:"parent,omitzero"`
+	Range  string `json:"range,omitzero"`
+	// Via names the direct dependencies that lead to Parent. It is empty for the project and its members.
+	Via []string `json:"via"`
+}
+
+// project is a dependency file, indexed to answer who requires an entry.
+type project struct {
+	*lockfile.Inventory
+	graph      *lockfile.Graph
+	parents    map[lockfile.Node][]lockfile.Edge
+	hasMembers bool
+}
+
+func (p *planner) project(inv *lockfile.Inventory) *project {
+	if p.projects[inv] == nil {
+		parents := make(map[lockfile.Node][]lockfile.Edge, len(inv.Entries))
+		for _, edge := range inv.Edges {
+			parents[edge.To] = append(parents[edge.To], edge)
+		}
+		hasMembers := slices.ContainsFunc(inv.Entries, func(e lockfile.Entry) bool { return e.Status == lockfile.FirstParty })
+		p.projects[inv] = &project{inv, inv.Graph(), parents, hasMembers}
+	}
+	return p.projects[inv]
+}
+
+func (p *project) isOwn(node lockfile.Node) bool {
+	return node == lockfile.Root || p.Entry(node).Status == lockfile.FirstParty
+}
+
+// changes returns a change for each file. A nil upgrade means removal.
+func (p *planner) changes(installed check.Observation, upgrade *Upgrade) []Change {
+	base := task{Package: installed.Target.Package()}
+	if upgrade != nil {
+		base.to, base.breaking = upgrade.Version, upgrade.Breaking
+	}
+	var changes []Change
+	for _, location := range mergeByFile(installed.Locations) {
+		changes = append(changes, p.project(location.Inventory).change(base, location))
+	}
+	if len(changes) == 0 {
+		base.kind, base.declarers = usualKind(base.Ecosystem), []declarer{{}}
+		change := Change{}
+		if upgrade != nil {
+			change.Reach = UnknownReach
+		}
+		change.Edit, change.Commands = base.instructions()
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// mergeByFile joins the places where one file has the package.
+func mergeByFile(locations []check.Location) []check.Location {
+	var merged []check.Location
+	for _, location := range locations {
+		switch last := len(merged) - 1; {
+		case location.Inventory == nil:
+		case last >= 0 && merged[last].Inventory == location.Inventory && merged[last].File == location.File:
+			merged[last].Nodes = slices.Concat(merged[last].Nodes, location.Nodes)
+			if location.Direct != nil && *location.Direct {
+				merged[last].Direct = location.Direct
+			}
+		default:
+			merged = append(merged, location)
+		}
+	}
+	return merged
+}
+
+func (p *project) change(t task, location check.Location) Change {
+	change := Change{File: location.File, Direct: location.Direct, Reach: Allowed}
+	t.kind, t.workspace, t.file = p.Kind, p.hasMembers, safetext.Line(path.Base(location.File), maxLabel)
+	var holders []lockfile.Edge
+	for _, node := range location.Nodes {
+		if len(p.parents[node]) == 0 {
+			change.Reach = UnknownReach
+		}
+		for _, edge := range p.parents[node] {
+			reach := HeldBack
+			if t.to != "" {
+				reach = admits(t.Ecosystem, edge.Range, t.Version, t.to)
+			}
+			if p.isOwn(edge.From) {
+				t.addDeclarer(p.declarer(edge, reach))
+			}
+			switch reach {
+			case HeldBack:
+				holders = append(holders, edge)
+				t.heldByOthers = t.heldByOthers || !p.isOwn(edge.From)
+			case UnknownReach:
+				change.Reach = UnknownReach
+			}
+			t.transitive = t.transitive || !p.isOwn(edge.From)
+		}
+	}
+	if len(t.declarers) == 0 && location.Direct != nil && *location.Direct {
+		// The project's own range is not on record.
+		t.declarers, change.Reach = []declarer{{dev: location.Dev != nil && *location.Dev}}, UnknownReach
+	}
+	switch {
+	case t.to == "":
+		change.Reach = ""
+	case len(holders) > 0:
+		change.Reach = HeldBack
+	case t.Ecosystem == target.Go: // A module's requirements are only minimums.
+		change.Reach = Allowed
+	}
+	t.allowed = change.Reach == Allowed
+	change.HeldBy, change.MoreHolders = p.describe(holders)
+	change.Edit, change.Commands = t.instructions()
+	return change
+}
+
+func (p *project) declarer(edge lockfile.Edge, reach Reach) declarer {
+	entry := p.Entry(edge.To)
+	d := declarer{dev: edge.Dev, allows: reach == Allowed, exact: strings.TrimPrefix(edge.Range, "=") == entry.Version}
+	if edge.From != lockfile.Root {
+		d.member = p.Entry(edge.From).Name
+	}
+	if at := strings.LastIndex(entry.InstallPath, "node_modules/"); at >= 0 {
+		if folder := entry.InstallPath[at+len("node_modules/"):]; folder != entry.Name {
+			d.alias = folder
+		}
+	}
+	return d
+}
+
+// describe lists distinct holders, the project's own first.
+func (p *project) describe(edges []lockfile.Edge) (holders []Holder, more int) {
+	type parent struct{ label, declared string }
+	var own, others []parent
+	nodes := map[parent][]lockfile.Node{}
+	for _, edge := range edges {
+		key := parent{p.label(edge.From), safetext.Line(edge.Range, maxLabel)}
+		switch {
+		case len(nodes[key]) > 0:
+		case p.isOwn(edge.From):
+			own = append(own, key)
+		default:
+			others = append(others, key)
+		}
+		nodes[key] = append(nodes[key], edge.From)
+	}
+	all := append(own, others...)
+	for _, key := range all[:min(len(all), MaxHolders)] {
+		holder := Holder{Parent: key.label, Range: key.declared}
+		for _, chain := range p.graph.Paths(nodes[key]) {
+			holder.Via = append(holder.Via, safetext.Line(chain[0], maxLabel))
+		}
+		slices.Sort(holder.Via)
+		holder.Via = slices.Compact(holder.Via)
+		holders = append(holders, holder)
+	}
+	return holders, len(all) - len(holders)
+}
+
+func (p *project) label(node lockfile.Node) string {
+	if node == lockfile.Root {
+		return ""
+	}
+	entry := p.Entry(node)
+	if entry.Status != lockfile.Pinned {
+		return safetext.Line(entry.Name, maxLabel)
+	}
+	return safetext.Line(entry.Name+"@"+entry.Version, maxLabel)
+}

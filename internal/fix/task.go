@@ -1,0 +1,141 @@
+package fix
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// task is everything that decides the commands for one package in one file.
+type task struct {
+	target.Package
+	// to is the new version, or empty for a removal.
+	to       string
+	breaking bool
+	kind     lockfile.Kind
+	// file is the dependency file's base name, if there is one.
+	file string
+	// declarers are the project and the members that require the package themselves.
+	declarers []declarer
+	// transitive is set if another package requires it, and heldByOthers if one excludes the new version.
+	transitive, heldByOthers bool
+	// allowed is set if every range is known to hold the new version.
+	allowed bool
+	// workspace is set if the project has members.
+	workspace bool
+
+	edits    []string
+	commands []string
+}
+
+type declarer struct {
+	// member is empty for the project's root.
+	member string
+	// alias is the other name that an npm package is installed under.
+	alias       string
+	dev, allows bool
+	// exact is set if it pins one version, as it should go on doing.
+	exact bool
+}
+
+// addDeclarer joins the requirements of one member, so that a package which is
+// also shipped is never moved to the development dependencies.
+func (t *task) addDeclarer(d declarer) {
+	for i := range t.declarers {
+		if known := &t.declarers[i]; known.member == d.member && known.alias == d.alias {
+			known.dev, known.allows = known.dev && d.dev, known.allows && d.allows
+			return
+		}
+	}
+	t.declarers = append(t.declarers, d)
+}
+
+// instructions returns what to edit and what to run.
+func (t task) instructions() (edit string, commands []string) {
+	words := []string{t.Name, t.Version, t.to}
+	for _, d := range t.declarers {
+		words = append(words, d.member, d.alias)
+	}
+	switch {
+	case slices.ContainsFunc(words, isRisky):
+		t.edit("make the change by hand: a name or version here is not safe to put in a command")
+	case t.kind == lockfile.CycloneDX, t.kind == lockfile.SPDX:
+		t.edit("make the change in the project that %s describes, then write it anew", t.file)
+	case t.to == "":
+		t.remove()
+	default:
+		t.upgrade()
+	}
+	return strings.Join(t.edits, "; "), t.commands
+}
+
+// isRisky finds what quoting cannot make safe: text that the package manager
+// would take for an option or a path, or that a second shell would expand.
+func isRisky(word string) bool {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@/._:+~!-"
+	return word != "" && (strings.Trim(word, alphabet) != "" || strings.ContainsAny(word[:1], "-./~!") || strings.Contains(word, "://"))
+}
+
+func (t *task) edit(format string, args ...any) {
+	if step := fmt.Sprintf(format, args...); !slices.Contains(t.edits, step) {
+		t.edits = append(t.edits, step)
+	}
+}
+
+// run adds a command, once. Empty words are left out.
+func (t *task) run(program string, words ...string) {
+	for _, word := range words {
+		if word != "" {
+			quoted, _ := syntax.Quote(word, syntax.LangBash) // It fails only on bytes that isRisky refuses.
+			if quoted == word && strings.ContainsAny(word, "^!") {
+				quoted = "'" + word + "'" // Special to zsh, and to history expansion.
+			}
+			program += " " + quoted
+		}
+	}
+	if !slices.Contains(t.commands, program) {
+		t.commands = append(t.commands, program)
+	}
+}
+
+// when returns word if the condition holds, for run to take or leave.
+func when(condition bool, word string) string {
+	if condition {
+		return word
+	}
+	return ""
+}
+
+// usualKind picks the package manager for a package that came from no file.
+func usualKind(ecosystem target.Ecosystem) lockfile.Kind {
+	switch ecosystem {
+	case target.NPM:
+		return lockfile.NPM
+	case target.PyPI:
+		return lockfile.Requirements
+	case target.Go:
+		return lockfile.GoMod
+	case target.CratesIO:
+		return lockfile.Cargo
+	case target.RubyGems:
+		return lockfile.Bundler
+	case target.Packagist:
+		return lockfile.Composer
+	case target.Pub:
+		return lockfile.Pubspec
+	case target.Maven:
+		return lockfile.POM
+	case target.NuGet:
+		return lockfile.NuGet
+	case target.Hex:
+		return lockfile.Mix
+	case target.SwiftURL:
+		return lockfile.Swift
+	}
+	return ""
+}

@@ -1,0 +1,79 @@
+package fix
+
+import (
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+func newTask(kind lockfile.Kind, name, to string, declarers ...declarer) task {
+	return task{
+		Package: target.Package{Name: name, Version: "1.0.0"}, to: to, kind: kind, file: string(kind),
+		declarers: declarers, transitive: len(declarers) == 0,
+	}
+}
+
+func TestCommands(t *testing.T) {
+	held, pnpmRoot := newTask(lockfile.NPM, "a.b", "2.0.0"), newTask(lockfile.PNPM, "a", "1.0.1", declarer{})
+	held.heldByOthers, pnpmRoot.workspace = true, true
+	for want, task := range map[string]task{
+		"npm install -D @s/a@1.0.1":                                newTask(lockfile.NPM, "@s/a", "1.0.1", declarer{dev: true}),
+		"npm install --workspace web old@npm:a@1.0.1":              newTask(lockfile.NPM, "a", "1.0.1", declarer{member: "web", alias: "old"}),
+		"npm update a":                                             newTask(lockfile.NPM, "a", "1.0.1"),
+		"npm pkg set 'overrides[a.b@1.0.0]=2.0.0'; npm update a.b": held,
+		"npm uninstall old":                                        newTask(lockfile.NPM, "a", "", declarer{alias: "old"}),
+		"yarn add a@1.0.1; yarn workspace web add a@1.0.1":         newTask(lockfile.Yarn, "a", "1.0.1", declarer{}, declarer{member: "web"}),
+		"pnpm --dir apps/web add a@1.0.1":                          newTask(lockfile.PNPM, "a", "1.0.1", declarer{member: "apps/web"}),
+		"pnpm add --workspace-root a@1.0.1":                        pnpmRoot,
+		"go get a.example/m@v2.0.0+incompatible; go mod tidy":      newTask(lockfile.GoMod, "a.example/m", "v2.0.0+incompatible"),
+		"go get a.example/m/v3@v3.0.1; go mod tidy":                newTask(lockfile.GoMod, "a.example/m/v2", "v3.0.1"),
+		"go get gopkg.in/m.v3@v3.0.1; go mod tidy":                 newTask(lockfile.GoMod, "gopkg.in/m.v2", "v3.0.1"),
+		"go get toolchain@go1.22.5":                                newTask(lockfile.GoMod, "stdlib", "v1.22.5"),
+		"cargo update --package a@1.0.0 --precise 1.0.1":           newTask(lockfile.Cargo, "a", "1.0.1"),
+		"pip install 'a==1!2.0'":                                   newTask(lockfile.Requirements, "a", "1!2.0"),
+		"dart pub add 'dev:a:^1.0.1'":                              newTask(lockfile.Pubspec, "a", "1.0.1", declarer{dev: true}),
+		"composer update v/a:1.0.1 --with-all-dependencies":        newTask(lockfile.Composer, "v/a", "1.0.1"),
+		"swift package resolve swift-nio --version 1.0.1":          newTask(lockfile.Swift, "git.example/apple/Swift-NIO", "1.0.1"),
+	} {
+		if _, commands := task.instructions(); strings.Join(commands, "; ") != want {
+			t.Errorf("got %q, want %q", commands, want)
+		}
+	}
+}
+
+func TestEveryKindHasInstructionsThatAShellReads(t *testing.T) {
+	for _, kind := range lockfile.Kinds() {
+		for _, to := range []string{"", "1.0.1"} {
+			for _, declarers := range [][]declarer{nil, {{}}} {
+				edit, commands := newTask(kind, "pkg", to, declarers...).instructions()
+				if edit == "" && len(commands) == 0 {
+					t.Errorf("%s to %q: no instructions", kind, to)
+				}
+				for _, command := range commands {
+					if words, err := shell.Fields(command, nil); err != nil || strings.Join(words, " ") != strings.ReplaceAll(command, "'", "") {
+						t.Errorf("a shell reads %s as %q, %v", command, words, err)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestRiskyWordsGetNoCommand(t *testing.T) {
+	for _, word := range []string{"--registry=x", "-g", "a b", "a;b", "$(id)", "a`id`", "a'b", "a\nb", "a\x1b[2J", "%PATH%", "../a", "https://a.example/b"} {
+		for _, kind := range lockfile.Kinds() {
+			for _, task := range []task{
+				newTask(kind, word, "1.0.1"), newTask(kind, word, "", declarer{}), newTask(kind, "a", word),
+				newTask(kind, "a", "1.0.1", declarer{member: word}), newTask(kind, "a", "1.0.1", declarer{alias: word}),
+			} {
+				if edit, commands := task.instructions(); len(commands) > 0 || !strings.Contains(edit, "by hand") || strings.Contains(edit, word) {
+					t.Fatalf("%s with %q: %q, %q", kind, word, edit, commands)
+				}
+			}
+		}
+	}
+}

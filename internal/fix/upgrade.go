@@ -1,0 +1,178 @@
+package fix
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+)
+
+// upgrade gives the steps that move a package to t.to.
+func (t *task) upgrade() {
+	switch t.kind {
+	case lockfile.NPM, lockfile.Yarn, lockfile.PNPM, lockfile.Bun:
+		t.upgradeNode()
+	case lockfile.GoMod, lockfile.GoSum:
+		t.upgradeGo()
+	case lockfile.Cargo:
+		t.loosen("Cargo.toml")
+		t.run("cargo update", "--package", t.Name+"@"+t.Version, "--precise", t.to)
+	case lockfile.Bundler:
+		t.loosen("the Gemfile")
+		t.run("bundle update", "--conservative", t.Name)
+	case lockfile.Poetry:
+		t.loosen("pyproject.toml")
+		t.run("poetry update", t.Name)
+	case lockfile.UV:
+		t.loosen("pyproject.toml")
+		t.run("uv lock", "--upgrade-package", t.Name+"=="+t.to)
+	case lockfile.PDM:
+		t.loosen("pyproject.toml")
+		t.run("pdm update", t.Name)
+	case lockfile.Pipenv:
+		t.loosen("the Pipfile")
+		t.run("pipenv update", t.Name)
+	case lockfile.Requirements:
+		if t.file != "" {
+			t.edit("pin %s==%s in %s, or in the input that it is compiled from", t.Name, t.to, t.file)
+		}
+		t.run("pip install", t.Name+"=="+t.to)
+	case lockfile.Composer:
+		t.loosen("composer.json")
+		t.run("composer update", t.Name+":"+t.to, "--with-all-dependencies")
+	case lockfile.Pubspec:
+		for _, d := range t.declarers {
+			t.run("dart pub add", when(d.dev, "dev:")+t.Name+":^"+t.to)
+		}
+		if len(t.declarers) == 0 {
+			t.loosen("pubspec.yaml")
+			t.run("dart pub upgrade", t.Name)
+		}
+	case lockfile.POM:
+		t.run("mvn versions:use-dep-version", "-Dincludes="+t.Name, "-DdepVersion="+t.to, "-DforceVersion=true", "-DprocessProperties=true")
+	case lockfile.Gradle:
+		t.edit("require %s:%s in the build script, as a dependency or a constraint", t.Name, t.to)
+		t.run("gradle dependencies", "--update-locks", t.Name)
+	case lockfile.NuGet: // A direct reference also lifts a transitive package.
+		t.run("dotnet add package", t.Name, "--version", t.to)
+	case lockfile.Mix:
+		t.loosen("mix.exs")
+		t.run("mix deps.update", t.Name)
+	case lockfile.Swift:
+		t.loosen("Package.swift")
+		t.run("swift package resolve", strings.ToLower(path.Base(t.Name)), "--version", t.to)
+	default:
+		t.edit("require %s %s where the project declares it, and lock again", t.Name, t.to)
+	}
+}
+
+// loosen says which ranges must change before a resolver can pick the version.
+func (t *task) loosen(manifest string) {
+	if slices.ContainsFunc(t.declarers, func(d declarer) bool { return !d.allows }) {
+		t.edit("make sure that %s allows %s %s", manifest, t.Name, t.to)
+	}
+	switch {
+	case t.heldByOthers:
+		t.edit("upgrade the packages that hold it back")
+	case t.breaking && !t.allowed && (t.transitive || len(t.declarers) == 0):
+		t.edit("the packages that require it may need upgrading first")
+	}
+}
+
+func (t *task) upgradeGo() {
+	if t.Name == "stdlib" || t.Name == "toolchain" {
+		t.run("go get", "toolchain@go"+strings.Replace(strings.TrimPrefix(t.to, "v"), ".0-rc.", "rc", 1))
+		return
+	}
+	// From v2 on, a major version is another module, unless it has no go.mod.
+	name := t.Name
+	prefix, suffix, _ := module.SplitPathVersion(name)
+	if major := semver.Major(t.to); major != "" && module.CheckPathMajor(t.to, suffix) != nil && !strings.HasSuffix(t.Version, "+incompatible") {
+		switch {
+		case suffix == "":
+			t.edit("if %s is published as %s/%s, use that path in imports and in the command", t.to, prefix, major)
+		default:
+			name = prefix + suffix[:1] + major
+			t.edit("change imports of %s to %s", t.Name, name)
+		}
+	}
+	t.run("go get", name+"@"+t.to)
+	t.run("go mod tidy")
+}
+
+func (t *task) upgradeNode() {
+	for _, d := range t.declarers {
+		spec := when(d.alias != "", d.alias+"@npm:") + t.Name + "@" + t.to
+		t.runNode(d, "install", "add", when(d.dev, "-D"), when(d.exact, "-E"), spec)
+	}
+	if len(t.declarers) > 0 && !t.transitive {
+		return
+	}
+	// Where ranges are unrecorded, one that spans two lines is the exception.
+	if t.heldByOthers || t.breaking && !t.allowed {
+		t.overrideNode()
+		return
+	}
+	switch t.kind {
+	case lockfile.NPM:
+		t.run("npm update", t.Name)
+	case lockfile.PNPM:
+		t.run("pnpm update", "--recursive", t.Name)
+	default: // Neither Bun nor Yarn 1 has a command that refreshes one transitive package.
+		t.edit("delete the entry for %s %s from %s", t.Name, t.Version, t.file)
+		t.run(t.nodeProgram(), "install")
+	}
+}
+
+// overrideNode forces a version on parents that did not ask for it.
+func (t *task) overrideNode() {
+	const prefer = "upgrade the packages that require it, or force the version"
+	switch t.kind {
+	case lockfile.NPM:
+		t.edit("%s with these commands", prefer)
+		t.run("npm pkg set", "overrides["+t.Name+"@"+t.Version+"]="+t.to)
+		t.run("npm update", t.Name)
+		return
+	case lockfile.PNPM:
+		t.edit("%s: add \"%s@%s\": %q to pnpm's overrides", prefer, t.Name, t.Version, t.to)
+	case lockfile.Yarn:
+		t.edit("%s: add %q: %q to resolutions in package.json", prefer, t.Name, t.to)
+	default:
+		t.edit("%s: add %q: %q to overrides in package.json", prefer, t.Name, t.to)
+	}
+	t.run(t.nodeProgram(), "install")
+}
+
+func (t *task) nodeProgram() string {
+	switch t.kind {
+	case lockfile.Yarn:
+		return "yarn"
+	case lockfile.PNPM:
+		return "pnpm"
+	case lockfile.Bun:
+		return "bun"
+	default:
+		return "npm"
+	}
+}
+
+// runNode runs a verb in the workspace member that declares the package.
+func (t *task) runNode(d declarer, npmVerb, verb string, words ...string) {
+	inMember := d.member != ""
+	var lead []string
+	switch t.kind {
+	case lockfile.NPM:
+		lead = []string{npmVerb, when(inMember, "--workspace"), d.member}
+	case lockfile.Yarn:
+		lead = []string{when(inMember, "workspace"), d.member, verb}
+	case lockfile.PNPM: // Its members are known by their folders, as are Bun's.
+		lead = []string{when(inMember, "--dir"), d.member, verb, when(!inMember && t.workspace && verb == "add", "--workspace-root")}
+	default:
+		lead = []string{verb, when(inMember, "--cwd"), d.member}
+	}
+	t.run(t.nodeProgram(), append(lead, words...)...)
+}

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/live"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+)
+
+// Bounds on an advisory in a terminal. The JSON has the rest.
+const (
+	maxAdvisoryRows    = 25
+	maxAdvisoryLinks   = 10
+	maxAdvisoryDetails = 4000
+)
+
+// Advisory prints the snapshot's report, then what the services say now.
+// Either may be nil, and data is nil when held is.
+func (p *Printer) Advisory(held *check.AdvisoryReport, current *live.Advisory, data *Provenance) {
+	if held == nil {
+		p.noVerdict(current.ID)
+		held = &check.AdvisoryReport{}
+	} else {
+		p.heldAdvisory(held)
+	}
+	if current != nil {
+		p.liveAdvisory(current, held)
+	}
+	if data != nil {
+		p.Footer(*data)
+	}
+}
+
+func (p *Printer) noVerdict(name string) {
+	p.Linef("%s  %s", Bold.Of(name), Yellow.Of("no verdict: there is no usable snapshot"))
+}
+
+func (p *Printer) heldAdvisory(held *check.AdvisoryReport) {
+	// The summary stands in for the description, which follows in full.
+	observation, facts := held.Observation, *held.Observation.Metadata.AdvisoryFacts
+	facts.Description, observation.Metadata.AdvisoryFacts = held.Summary, &facts
+	p.Observation(&observation)
+	if facts.CVSS == nil && held.Known {
+		p.Field("severity", SeverityCell(held.Severity))
+	}
+	p.fieldIfSet("vector", facts.CVSSVector)
+	if held.Ransomware {
+		p.Field("KEV since", Alarm.Of(held.KEVAdded+", used by ransomware"))
+	} else {
+		p.fieldIfSet("KEV since", held.KEVAdded)
+	}
+	p.fieldIfSet("aliases", strings.Join(held.Aliases, ", "))
+	p.fieldIfSet("weaknesses", strings.Join(held.Weaknesses, ", "))
+	p.fieldIfSet("ATT&CK", someOf(held.Techniques))
+	if n := len(held.DetectionRules); n > 0 {
+		p.Field("detection", Plain.Of(Count(n, "Sigma rule")))
+	}
+	p.section("Affected packages", affectedRows(held.Affected), maxAdvisoryRows)
+	p.details(held.Details)
+	var exploits [][]Styled
+	for _, exploit := range held.Exploits {
+		exploits = append(exploits, []Styled{Dim.Of(exploit.Source), Plain.Of(exploit.ID)})
+	}
+	p.section("Public exploits", exploits, maxAdvisoryLinks)
+	p.links("References", held.References)
+}
+
+// affectedRows has a row for each package, joining advisories that agree.
+func affectedRows(packages []check.AffectedPackage) [][]Styled {
+	var rows [][]Styled
+	seen := map[[3]string]int{}
+	for _, pkg := range packages {
+		versions := slices.Clone(pkg.Ranges)
+		if len(pkg.Versions) > 0 {
+			versions = append(versions, someOf(pkg.Versions))
+		}
+		key := [3]string{string(pkg.Ecosystem) + ":" + pkg.Name, cmp.Or(strings.Join(versions, " or "), "versions not given"), fixes(pkg.Fixed)}
+		if at, repeated := seen[key]; repeated {
+			rows[at][3].Text += " " + pkg.Advisory
+			continue
+		}
+		fix := Green.Of(key[2])
+		if fix.Text == "" {
+			fix = Yellow.Of("no fix")
+		}
+		seen[key] = len(rows)
+		rows = append(rows, []Styled{Plain.Of(key[0]), Plain.Of(key[1]), fix, Dim.Of(pkg.Advisory)})
+	}
+	return rows
+}
+
+// liveAdvisory leaves out the text and the links that the snapshot already gave.
+func (p *Printer) liveAdvisory(current *live.Advisory, held *check.AdvisoryReport) {
+	sources := make([]string, len(current.Sources))
+	for i, source := range current.Sources {
+		sources[i] = string(source)
+	}
+	p.Blank()
+	p.Linef("%s  %s", Bold.Of("Live, from "+strings.Join(sources, ", ")), Dim.Of("no part of the verdict"))
+	p.fieldIfSet("about", current.Summary)
+	severity := SeverityCell(current.Severity)
+	if current.CVSSScore > 0 {
+		severity.Text += " " + decimals(current.CVSSScore, 1)
+	}
+	p.Field("severity", severity)
+	p.fieldIfSet("vector", current.CVSSVector)
+	p.fieldIfSet("published", current.Published)
+	p.fieldIfSet("KEV since", current.KEVAdded)
+	p.fieldIfSet("aliases", strings.Join(current.Aliases, ", "))
+	p.fieldIfSet("weaknesses", strings.Join(current.CWEs, ", "))
+	for _, note := range current.Notes {
+		p.Field("note", Yellow.Of(note))
+	}
+	var rows [][]Styled
+	for _, span := range current.Affected {
+		fix := Yellow.Of("no fix")
+		if span.FirstPatched != "" {
+			fix = Green.Of("fixed in " + span.FirstPatched)
+		}
+		rows = append(rows, []Styled{Plain.Of(string(span.Ecosystem) + ":" + span.Name), Plain.Of(span.Range), fix})
+	}
+	p.section("Affected packages, live", rows, maxAdvisoryRows)
+	if held.Details == "" {
+		p.details(current.Description)
+	}
+	p.links("References, live", slices.DeleteFunc(slices.Clone(current.References), func(link string) bool { return slices.Contains(held.References, link) }))
+}
+
+// Latest prints a package's newest version. Without a snapshot, observation and data are nil.
+func (p *Printer) Latest(releases *live.Releases, observation *check.Observation, data *Provenance) {
+	if observation != nil {
+		p.Observation(observation)
+	} else {
+		p.noVerdict(string(releases.Ecosystem) + ":" + releases.Name + "@" + releases.Latest)
+	}
+	p.Field("latest", Bold.Of(releases.Latest+", says "+releases.Host))
+	p.fieldIfSet("published", releases.Published)
+	const shown = 5
+	p.Field("highest", Plain.Of(strings.Join(releases.Versions[max(0, len(releases.Versions)-shown):], ", ")))
+	if data != nil {
+		p.Footer(*data)
+	}
+}
+
+func (p *Printer) fieldIfSet(label, value string) {
+	if value != "" {
+		p.Field(label, Plain.Of(value))
+	}
+}
+
+// details marks each line of a feed's text, so that none can pass for our own.
+func (p *Printer) details(text string) {
+	if text != "" {
+		p.Blank()
+		p.Linef("%s", Bold.Of("Details"))
+		p.Paragraphs("  | ", safetext.Block(text, maxAdvisoryDetails))
+	}
+}
+
+func (p *Printer) links(title string, links []string) {
+	rows := make([][]Styled, len(links))
+	for i, link := range links {
+		rows[i] = []Styled{Plain.Of(link)}
+	}
+	p.section(title, rows, maxAdvisoryLinks)
+}
+
+// section prints a titled table, if it has a row, and counts the rows past limit.
+func (p *Printer) section(title string, rows [][]Styled, limit int) {
+	if len(rows) == 0 {
+		return
+	}
+	p.Blank()
+	p.Linef("%s", Bold.Of(title))
+	p.Table("  ", rows[:min(len(rows), limit)])
+	if more := len(rows) - limit; more > 0 {
+		p.Linef("  %s", Dim.Of("and "+Number(more)+" more, which --json lists"))
+	}
+}
