@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/vulngraph/vulngraph/internal/demo"
 	"github.com/vulngraph/vulngraph/internal/schema"
 )
 
@@ -101,4 +102,26 @@ func zipFolder(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(archive.Close())
 	ts.Check(os.MkdirAll(filepath.Dir(ts.MkAbs(args[0])), 0o755))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), packed.Bytes(), 0o644))
+}
+
+func writeSample(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: sample DIR")
+	}
+	sources, err := demo.Sources()
+	ts.Check(err)
+	ts.Check(os.CopyFS(ts.MkAbs(args[0]), sources))
+}
+
+func installSample(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) > 1 {
+		ts.Fatalf("usage: install [DIR]")
+	}
+	if len(args) == 0 {
+		args = []string{ts.Getenv("WORK") + "/.sources"}
+		writeSample(ts, false, args)
+	}
+	out := ts.Getenv("WORK") + "/.release"
+	ts.Check(ts.Exec("vulngraph", "data", "build", "--sources", args[0], "--out", out, "--as-of", ts.Getenv("TEST_NOW")))
+	ts.Check(ts.Exec("vulngraph", "update", "--offline-dir", out))
 }

@@ -27,6 +27,7 @@ func TestMain(m *testing.M) {
 //	status N ARGS…  run vulngraph and expect exit status N; with --json, also check the output's schemas
 //	zip OUT DIR     pack a folder, to make a feed
 //	sample DIR      write the demo's sample as a sources folder
+//	install [DIR]   build the sample, or that sources folder, and install it
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
@@ -36,8 +37,10 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": expectStatus,
-			"zip":    zipFolder,
+			"status":  expectStatus,
+			"zip":     zipFolder,
+			"sample":  writeSample,
+			"install": installSample,
 		},
 	})
 }

@@ -24,9 +24,11 @@ type advisory struct {
 	modified int64
 	// settled is set when its CVEs do not depend on a package's other advisories.
 	settled bool
-	claims  []claim
-	text    spooled
-	ref     snapshot.Ref
+	// narrowest is the fewest CVEs that any package's other advisories left it.
+	narrowest []string
+	claims    []claim
+	text      spooled
+	ref       snapshot.Ref
 }
 
 // claim is all of an advisory's entries for one package.

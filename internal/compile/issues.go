@@ -71,9 +71,6 @@ func (p *linkedPackage) formIssues(c *collector) {
 			}
 			issue := &p.issues[byCVE[cve]]
 			issue.claims = append(issue.claims, i)
-			if !claim.advisory.settled {
-				issue.cve.Advisories = append(issue.cve.Advisories, claim.advisory.ID)
-			}
 		}
 	}
 	for _, group := range p.groupByAlias(withoutCVE) {
@@ -95,6 +92,9 @@ func (p *linkedPackage) cvesOf(a *advisory) []string {
 	})
 	if len(own) == 0 {
 		return a.CVEs
+	}
+	if a.narrowest == nil || len(own) < len(a.narrowest) {
+		a.narrowest = own
 	}
 	return own
 }

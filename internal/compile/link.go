@@ -54,8 +54,11 @@ func sourceRank(a *advisory) string {
 // advisories are about is not also linked to those that only mention it.
 func linkAliases(c *collector, advisories []*advisory) {
 	for _, a := range advisories {
-		if a.Withdrawn || !a.settled && len(a.Packages) > 0 {
-			continue // formIssues linked the unsettled ones, package by package
+		if a.Withdrawn {
+			continue
+		}
+		if a.narrowest != nil {
+			a.CVEs = a.narrowest
 		}
 		for _, cve := range a.CVEs {
 			v := c.vulnerability(cve)

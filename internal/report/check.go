@@ -23,6 +23,9 @@ func (p *Printer) Check(result *check.Result) {
 	}
 	if !onlyNamed {
 		p.outcome(result)
+		p.affected(result)
+		p.unchecked(result)
+		p.undecided(result)
 	}
 	shown := 0
 	for i := range result.Observations {
@@ -32,11 +35,6 @@ func (p *Printer) Check(result *check.Result) {
 			}
 			p.Observation(o)
 		}
-	}
-	if !onlyNamed {
-		p.affected(result)
-		p.unchecked(result)
-		p.undecided(result)
 	}
 }
 
