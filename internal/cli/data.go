@@ -91,8 +91,9 @@ func (a *app) build(ctx context.Context, recipe supply.Recipe, out string, key *
 		return nil, err
 	}
 	freshness := a.freshness()
-	if err := freshness.Admit(built.Snapshot.CreatedAt); diag.Is(err, diag.DatasetStale) {
-		built.Warnings = append(built.Warnings, diag.Describe(err))
+	if err := freshness.Admit(built.Snapshot.CreatedAt); err != nil {
+		refusal := diag.Describe(err)
+		built.Warnings = append(built.Warnings, diag.Message{Code: diag.DatasetStale, Message: refusal.Message, Hint: refusal.Hint})
 	}
 	return &reply{SnapshotID: built.Snapshot.ID, Data: built, Warnings: built.Warnings,
 		Text: func(p *report.Printer) { p.Build(built, freshness.Now) }}, nil
@@ -124,6 +125,10 @@ func (a *app) dataVerifyCommand() *cobra.Command {
 			"hashes, id, format and dates. Without --public-key, the keys that update remembers apply.",
 		Args: cobra.ExactArgs(1),
 		RunE: a.run(interruptible(func(ctx context.Context, args []string) (*reply, error) {
+			if _, err := fetch.ParseAddress(args[0]); err == nil {
+				return nil, diag.Errorf(diag.InvalidUsage, "copy the release here, or run `vulngraph update --from URL` with VULNGRAPH_HOME set to an empty folder",
+					"data verify reads a folder, and makes no connection")
+			}
 			trust, err := flags.trust()
 			if err != nil {
 				return nil, err

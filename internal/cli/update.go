@@ -47,7 +47,7 @@ func (a *app) updateCommand() *cobra.Command {
 func (a *app) update(ctx context.Context, f *updateFlags) (_ *reply, err error) {
 	opts := f.UpdateOptions
 	opts.AllowUnsigned, opts.IfOlderThan, opts.MaxAge = f.trust.allowUnsigned, time.Duration(f.ifOlderThan), time.Duration(a.maxAge)
-	opts.Now, opts.Note = a.env.Now, a.note
+	opts.Now, opts.Note, opts.Program = a.env.Now, a.note, programVersion()
 	if opts.Store, err = a.store(); err != nil {
 		return nil, err
 	}
@@ -70,6 +70,6 @@ func (a *app) update(ctx context.Context, f *updateFlags) (_ *reply, err error) 
 	if err != nil {
 		return nil, err
 	}
-	return &reply{SnapshotID: result.Snapshot.ID, Data: result, Warnings: result.Warnings,
+	return &reply{SnapshotID: result.Snapshot.ID, Data: result, Partial: result.Partial, Warnings: result.Warnings,
 		Text: func(p *report.Printer) { p.Update(result, a.env.Now()) }}, nil
 }

@@ -54,7 +54,7 @@ func (t teamReader) tree(ctx context.Context, fsys fs.FS, root string) error {
 			return err
 		case name != root && entry.IsDir() && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case entry.IsDir() || name != root && !isTeamFile(name):
+		case entry.IsDir() || name != root && !t.wants(name):
 			return nil
 		}
 		if err := t.file(ctx, fsys, name); err != nil {
@@ -64,13 +64,20 @@ func (t teamReader) tree(ctx context.Context, fsys fs.FS, root string) error {
 	})
 }
 
-// isTeamFile picks the files of a folder or zip that hold advisories. YAML and
-// CSV are among them so that they are refused, not passed over.
-func isTeamFile(name string) bool {
-	switch strings.ToLower(path.Ext(name)) {
-	case ".json", ".jsonl", ".ndjson", ".txt", ".list", ".zip", ".gz", ".yaml", ".yml", ".csv":
-		return !strings.HasPrefix(path.Base(name), ".")
+// wants picks the files of a folder or zip that hold advisories. YAML and CSV
+// are among them so that they are refused. Any other may be a list under an
+// unusual name, and is reported as skipped.
+func (t teamReader) wants(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	extension := path.Ext(base)
+	if stem := strings.TrimSuffix(base, extension); base[0] == '.' || stem == "readme" || stem == "license" {
+		return false
 	}
+	switch extension {
+	case ".json", ".jsonl", ".ndjson", ".txt", ".list", ".zip", ".gz", ".yaml", ".yml", ".csv":
+		return true
+	}
+	t.skip(name, errors.New("is not read: give it a name that ends in .json or .txt, or an --extra of its own"))
 	return false
 }
 
@@ -89,7 +96,7 @@ func (t teamReader) file(ctx context.Context, fsys fs.FS, name string) error {
 	}
 	var inflate inflater
 	for _, entry := range archive.File {
-		if !isTeamFile(entry.Name) {
+		if entry.FileInfo().IsDir() || !t.wants(entry.Name) {
 			continue
 		}
 		data, err := inflate.read(entry)

@@ -51,6 +51,14 @@ func TestTeamRecordsInEveryPackaging(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNotReadIsNamed(t *testing.T) {
+	_, stats, err := readTeam(t, "own", "own/a.txt", "npm:a", "own/worm", "npm:b", "own/README.txt", "prose",
+		"own/more.zip", zipped("lists/", "", "lists/worm.tsv", "npm:c"))
+	if err != nil || len(stats.Skipped) != 2 || stats.Skipped[0].Name != "lists/worm.tsv" || stats.Skipped[1].Name != "own/worm" {
+		t.Fatal(stats, err)
+	}
+}
+
 func TestTeamSlipsAreNamed(t *testing.T) {
 	for content, want := range map[string]string{
 		"# nothing yet\n":                    "holds no advisories",

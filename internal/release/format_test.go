@@ -27,7 +27,7 @@ func sampleManifest() Manifest {
 func sampleState() []Installed {
 	kept := sampleSummary()
 	kept.SnapshotID = idPrefix + strings.Repeat("a1", 32)
-	return []Installed{{sampleSummary(), testNow.Add(time.Nanosecond), "0123456789ABCDEF"}, {kept, testNow, ""}}
+	return []Installed{{Summary: sampleSummary(), UpdatedAt: testNow.Add(time.Nanosecond), SignedBy: "0123456789ABCDEF"}, {Summary: kept, UpdatedAt: testNow}}
 }
 
 func readFile(t testing.TB, path string) []byte {

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -65,8 +66,10 @@ type Source struct {
 	// AsOf is when the source was last known to be current; zero if never.
 	AsOf    time.Time `json:"as_of,omitzero"`
 	Records int       `json:"records"`
-	License string    `json:"license,omitzero"`
-	Credit  string    `json:"credit,omitzero"`
+	// SkippedRecords counts those that the build could not use.
+	SkippedRecords int    `json:"skipped_records,omitzero"`
+	License        string `json:"license,omitzero"`
+	Credit         string `json:"credit,omitzero"`
 }
 
 // IsOSV reports whether the source is one ecosystem of OSV.
@@ -74,6 +77,29 @@ func (s Source) IsOSV() bool { return strings.HasPrefix(string(s.ID), "osv/") }
 
 // IsExtra reports whether the source is the team's own.
 func (s Source) IsExtra() bool { return strings.HasPrefix(string(s.ID), "extra/") }
+
+// IsEssential reports whether an outcome can be clean only while the source is present and fresh.
+func (s Source) IsEssential() bool {
+	return s.IsOSV() || s.ID == feed.SourceKEV || s.ID == feed.SourceEPSS
+}
+
+// Source finds a source by its id.
+func (s Summary) Source(id feed.SourceID) (Source, bool) {
+	if i := slices.IndexFunc(s.Sources, func(source Source) bool { return source.ID == id }); i >= 0 {
+		return s.Sources[i], true
+	}
+	return Source{}, false
+}
+
+// Absent lists the public feeds that the snapshot was built without. Name lists are opt-in, and not among them.
+func (s Summary) Absent() (absent []feed.SourceID) {
+	for _, source := range feed.Catalog() {
+		if _, ok := s.Source(source.ID); !ok && source.Kind != feed.KindNames {
+			absent = append(absent, source.ID)
+		}
+	}
+	return absent
+}
 
 // File is a file of a release folder.
 type File struct {

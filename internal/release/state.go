@@ -25,7 +25,13 @@ type Installed struct {
 	UpdatedAt time.Time
 	// SignedBy is the id of the trusted key that signed its release, if one did.
 	SignedBy string
+	// BuiltFrom is zero unless the snapshot was compiled in this data folder.
+	BuiltFrom Inputs
 }
+
+// Inputs holds digests of what a snapshot was compiled from, by which an
+// update tells whether compiling again could give anything else.
+type Inputs struct{ Feeds, Extras string }
 
 // encodeState writes the file that the package comment describes.
 func encodeState(snapshots []Installed) []byte {
@@ -36,8 +42,17 @@ func encodeState(snapshots []Installed) []byte {
 		if s.SignedBy != "" {
 			body = fmt.Appendf(body, "signer %s\n", s.SignedBy)
 		}
+		if s.BuiltFrom.Feeds != "" {
+			body = fmt.Appendf(body, "feeds %s\n", s.BuiltFrom.Feeds)
+		}
+		if s.BuiltFrom.Extras != "" {
+			body = fmt.Appendf(body, "extras %s\n", s.BuiltFrom.Extras)
+		}
 		for _, source := range s.Sources {
 			body = fmt.Appendf(body, "source %d %d %s\n", source.AsOf.Unix(), source.Records, source.ID)
+			if source.SkippedRecords > 0 {
+				body = fmt.Appendf(body, "skipped %d\n", source.SkippedRecords)
+			}
 		}
 	}
 	return durable.Seal(body)
@@ -100,6 +115,14 @@ func (s *Installed) set(key, value string) (ok bool) {
 		s.Snapshot.SHA256 = value
 	case "signer":
 		s.SignedBy = value
+	case "feeds":
+		s.BuiltFrom.Feeds = value
+	case "extras":
+		s.BuiltFrom.Extras = value
+	case "skipped":
+		if ok = len(s.Sources) > 0; ok {
+			s.Sources[len(s.Sources)-1].SkippedRecords = int(number())
+		}
 	case "source":
 		source := Source{AsOf: time.Unix(number(), 0).UTC(), Records: int(number())}
 		source.ID = feed.SourceID(value)

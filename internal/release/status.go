@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/feed"
 )
 
 // StatusSchema names the shape of Status.
@@ -38,6 +39,8 @@ type Status struct {
 	Freshness AgeClass        `json:"freshness"`
 	Snapshot  *SnapshotStatus `json:"snapshot,omitzero"`
 	Sources   []SourceStatus  `json:"sources"`
+	// Absent lists the public feeds that the snapshot lacks.
+	Absent []feed.SourceID `json:"absent"`
 	// SigningKey is the id of the trusted key that signed the snapshot's release.
 	SigningKey string    `json:"signing_key,omitzero"`
 	UpdatedAt  time.Time `json:"updated_at,omitzero"`
@@ -101,7 +104,7 @@ func (s Store) Status(opts OpenOptions) (Status, error) {
 func (st *Status) describe(chosen Installed, all []Installed, f Freshness) {
 	st.Installed, st.Integrity, st.Freshness = true, Verified, f.classify(chosen.CreatedAt)
 	st.Snapshot, st.SigningKey, st.UpdatedAt = new(chosen.Identify()), chosen.SignedBy, chosen.UpdatedAt.Truncate(time.Second)
-	st.Warnings = f.Conditions(chosen.Summary).Warnings
+	st.Warnings, st.Absent = f.Warnings(chosen.Summary), chosen.Absent()
 	for _, source := range chosen.Sources {
 		st.Sources = append(st.Sources, SourceStatus{source, f.classify(source.AsOf)})
 	}
@@ -113,8 +116,11 @@ func (st *Status) describe(chosen Installed, all []Installed, f Freshness) {
 }
 
 func (f Freshness) classify(asOf time.Time) AgeClass {
-	if f.IsStale(asOf) {
+	switch {
+	case f.IsStale(asOf):
 		return Stale
+	case f.IsAhead(asOf):
+		return AgeUnavailable
 	}
 	return Fresh
 }

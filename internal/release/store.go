@@ -22,7 +22,10 @@
 //	edges COUNT
 //	file SIZE SHA256
 //	signer KEYID        only if a trusted key signed the release
+//	feeds SHA256        only for a snapshot compiled here: digests of its inputs
+//	extras SHA256
 //	source TIME RECORDS ID
+//	skipped COUNT       the unusable records of the source above, if any
 //	checksum XXH64      of all the lines above
 package release
 

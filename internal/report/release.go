@@ -22,6 +22,10 @@ func (p *Printer) Status(status release.Status, now time.Time) {
 		headline = Alarm.Of("The data is invalid")
 	case status.Freshness == release.Stale:
 		headline = Alarm.Of("The data is verified, but stale")
+	case status.Freshness == release.AgeUnavailable:
+		headline = Yellow.Of("The data is verified, but its age is unknown")
+	case len(status.Warnings) > 0:
+		headline = Yellow.Of("The data is verified and fresh, with " + Count(len(status.Warnings), "warning"))
 	}
 	p.Linef("%s", headline)
 	p.Field("home", Plain.Of(status.Home))
@@ -32,6 +36,13 @@ func (p *Printer) Status(status release.Status, now time.Time) {
 	p.Field("updated", Plain.Of(Age(now.Sub(status.UpdatedAt))+" ago"))
 	for _, kept := range status.Kept {
 		p.Field("kept", Plain.Of(kept.ID+" ("+dataAge(kept.CreatedAt, now)+")"))
+	}
+	if len(status.Absent) > 0 {
+		names := make([]string, len(status.Absent))
+		for i, id := range status.Absent {
+			names[i] = string(id)
+		}
+		p.Field("lacks", Plain.Of(strings.Join(names, ", ")))
 	}
 	var rows [][]Styled
 	for _, source := range status.Sources {
@@ -53,7 +64,13 @@ func (p *Printer) Update(result supply.UpdateResult, now time.Time) {
 	case supply.Repaired:
 		p.Linef("%s from %s", Green.Of("Repaired the snapshot"), result.Origin)
 	case supply.Unchanged:
-		p.Linef("%s: the content at %s is unchanged", Green.Of("Up to date"), result.Origin)
+		if result.Partial {
+			p.Linef("%s: some sources could not be had from %s, and the rest are the same", Yellow.Of("Unchanged"), result.Origin)
+		} else {
+			p.Linef("%s: the content at %s is unchanged", Green.Of("Up to date"), result.Origin)
+		}
+	case supply.Unrefreshed:
+		p.Linef("%s: no advisories could be had from %s, so the snapshot stays as it was", Yellow.Of("Not refreshed"), result.Origin)
 	case supply.Skipped:
 		p.Linef("%s: the last update is recent enough", Green.Of("Skipped"))
 	}
@@ -75,11 +92,7 @@ func (p *Printer) Build(built supply.BuildResult, now time.Time) {
 	}
 	var rows, skips [][]Styled
 	for _, source := range built.Sources {
-		row := sourceRow(source.Source, now)
-		if len(source.Skipped) > 0 {
-			row = append(row, Yellow.Of(Number(len(source.Skipped))+" skipped"))
-		}
-		rows = append(rows, row)
+		rows = append(rows, sourceRow(source.Source, now))
 		for _, skipped := range source.Skipped {
 			skips = append(skips, []Styled{Plain.Of(string(source.ID)), Plain.Of(skipped.Name), Dim.Of(skipped.Reason)})
 		}
@@ -132,11 +145,15 @@ func (p *Printer) snapshotFields(snapshot release.SnapshotStatus, signingKey str
 }
 
 func sourceRow(source release.Source, now time.Time) []Styled {
-	return []Styled{Plain.Of(string(source.ID)), Plain.Of(Count(source.Records, "record")), Dim.Of(dataAge(source.AsOf, now))}
+	row := []Styled{Plain.Of(string(source.ID)), Plain.Of(Count(source.Records, "record")), Dim.Of(dataAge(source.AsOf, now))}
+	if source.SkippedRecords > 0 {
+		row = append(row, Yellow.Of(Number(source.SkippedRecords)+" skipped"))
+	}
+	return row
 }
 
 func dataAge(asOf, now time.Time) string {
-	if asOf.IsZero() {
+	if asOf.IsZero() || (release.Freshness{Now: now}).IsAhead(asOf) {
 		return "of unknown age"
 	}
 	return Age(now.Sub(asOf)) + " old"

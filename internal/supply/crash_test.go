@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,7 +23,7 @@ import (
 const childRole = "SUPPLY_TEST_CHILD"
 
 // TestMain lets the tests run updates in a process that they can kill or limit.
-// Its arguments are a data folder and the releases to install.
+// Its arguments are a data folder and the origins to update from.
 func TestMain(m *testing.M) {
 	role := os.Getenv(childRole)
 	if role == "" {
@@ -37,8 +38,8 @@ func TestMain(m *testing.M) {
 	h := home{release.Store{Home: os.Args[1]}}
 	fmt.Println("started")
 	for {
-		for _, dir := range os.Args[2:] {
-			if _, err := Update(context.Background(), h.options(UpdateOptions{OfflineDir: dir})); err != nil {
+		for _, origin := range os.Args[2:] {
+			if _, err := Update(context.Background(), h.options(updateFrom(origin))); err != nil {
 				fmt.Println(err)
 				os.Exit(1)
 			}
@@ -49,39 +50,77 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func child(t *testing.T, role string, h home, releases ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{h.Home}, releases...)...)
+// updateFrom takes a release's folder or address, or "mirror=" and an address.
+func updateFrom(origin string) UpdateOptions {
+	if mirror, ok := strings.CutPrefix(origin, "mirror="); ok {
+		return UpdateOptions{Given: Settings{Mirror: mirror, Only: []string{"osv/npm"}}, AllowUnsigned: true}
+	}
+	if strings.HasPrefix(origin, "http://") {
+		return UpdateOptions{Given: Settings{From: origin}}
+	}
+	return UpdateOptions{OfflineDir: origin}
+}
+
+func child(t *testing.T, role string, h home, origins ...string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{h.Home}, origins...)...)
 	cmd.Env = append(os.Environ(), childRole+"="+role)
 	return cmd
 }
 
 func TestAFullDisk(t *testing.T) {
-	h := newHome(t)
-	h.update(t, UpdateOptions{OfflineDir: buildRelease(t, 3, day, nil)}, Installed)
-	before := contents(t, h.Home)
-	output, err := child(t, "full-disk", h, buildRelease(t, 20, 0, nil)).Output()
-	if err == nil || !strings.Contains(string(output), syscall.EFBIG.Error()) {
-		t.Errorf("got %v: %s", err, output)
+	large := buildRelease(t, 20, 0, nil)
+	key, trusted := newKey(t)
+	for name, origin := range map[string]string{
+		"folder":   large,
+		"address":  serveDir(t, buildRelease(t, 20, 0, key)),
+		"download": "mirror=" + serveDir(t, writeSources(t, t.TempDir(), 40, testNow)),
+		"compile":  "mirror=" + serveDir(t, writeSources(t, t.TempDir(), 8, testNow)),
+	} {
+		h, first := newHome(t), UpdateOptions{OfflineDir: buildRelease(t, 3, day, key)}
+		if name == "address" {
+			first.Given.PublicKeys = trusted
+		}
+		h.update(t, first, Installed)
+		before := installedFiles(t, h)
+		output, err := child(t, "full-disk", h, origin).Output()
+		if err == nil || !strings.Contains(string(output), syscall.EFBIG.Error()) {
+			t.Errorf("%s: got %v: %s", name, err, output)
+		}
+		if h.wantAnswer(t, 3); !maps.Equal(before, installedFiles(t, h)) {
+			t.Errorf("%s: the data folder changed", name)
+		}
 	}
-	if h.wantAnswer(t, 3); !maps.Equal(before, contents(t, h.Home)) {
-		t.Error("the data folder changed")
-	}
+}
+
+// installedFiles is the data folder without the downloaded feeds.
+func installedFiles(t *testing.T, h home) map[string]string {
+	files := contents(t, h.Home)
+	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasPrefix(name, sourcesDir) })
+	return files
 }
 
 func TestKilledAt200RandomMoments(t *testing.T) {
 	key, trusted := newKey(t)
 	h := newHome(t)
 	// With three, every update adds a snapshot and prunes another.
-	releases := []string{buildRelease(t, 3, day, key), buildRelease(t, 4, day, key), buildRelease(t, 5, day, key)}
-	started := time.Now()
-	for _, dir := range releases {
-		h.update(t, UpdateOptions{OfflineDir: dir, Given: Settings{PublicKeys: trusted}}, Installed)
+	releases := []string{
+		buildRelease(t, 3, day, key),
+		serveDir(t, buildRelease(t, 4, day, key)),
+		"mirror=" + serveDir(t, writeSources(t, t.TempDir(), 5, testNow.Add(-day))),
 	}
-	cycle, tidy := min(time.Since(started), 100*time.Millisecond), contents(t, h.Home)
+	h.update(t, UpdateOptions{OfflineDir: buildRelease(t, 2, day, key), Given: Settings{PublicKeys: trusted}}, Installed)
+	started := time.Now()
+	for _, origin := range releases {
+		h.update(t, updateFrom(origin), Installed)
+	}
+	cycle, tidy := min(time.Since(started), 60*time.Millisecond), contents(t, h.Home)
 
 	random, answers, interrupted := rand.New(rand.NewPCG(1, 2)), map[int]int{}, 0
 	for range 200 {
 		afterActive := must(h.answer()) - 2
+		if random.IntN(2) == 0 { // So that the kill may fall in a download.
+			ok(t, os.RemoveAll(filepath.Join(h.Home, sourcesDir, "osv")))
+		}
 		cmd := child(t, "forever", h, slices.Concat(releases[afterActive:], releases[:afterActive])...)
 		output := bufio.NewReader(must(cmd.StdoutPipe()))
 		ok(t, cmd.Start())
@@ -106,8 +145,8 @@ func TestKilledAt200RandomMoments(t *testing.T) {
 	if interrupted == 0 {
 		t.Error("no kill fell inside an update")
 	}
-	for _, dir := range releases {
-		ok(t, h.try(t, UpdateOptions{OfflineDir: dir}))
+	for _, origin := range releases {
+		ok(t, h.try(t, updateFrom(origin)))
 	}
 	if after := contents(t, h.Home); !maps.Equal(after, tidy) {
 		t.Errorf("later updates left %v", slices.Sorted(maps.Keys(after)))

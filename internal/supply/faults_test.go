@@ -132,12 +132,13 @@ func TestBadReleasesAreRefused(t *testing.T) {
 	h.wantAnswer(t, 4)
 }
 
-func TestServerFaults(t *testing.T) {
-	key, trusted := newKey(t)
-	root := t.TempDir()
-	folder := publish(t, buildRelease(t, 4, day, key), root).Folder
-	old := buildRelease(t, 3, 2*day, key)
+// serverFault is a wrong way to send a file, and what an error must then say.
+type serverFault struct {
+	respond func(w http.ResponseWriter, r *http.Request, body []byte)
+	cause   string
+}
 
+func serverFaults() map[string]serverFault {
 	status := func(code int) func(http.ResponseWriter, *http.Request, []byte) {
 		return func(w http.ResponseWriter, _ *http.Request, _ []byte) {
 			w.Header().Set("Retry-After", "0")
@@ -149,17 +150,56 @@ func TestServerFaults(t *testing.T) {
 		must(w.Write(cutInHalf(body)))
 		w.(http.Flusher).Flush()
 	}
-	for name, tc := range map[string]struct {
-		respond func(w http.ResponseWriter, r *http.Request, body []byte)
-		cause   string
-	}{
+	return map[string]serverFault{
 		"429":     {status(http.StatusTooManyRequests), "429"},
 		"500":     {status(http.StatusInternalServerError), "500"},
-		"page":    {func(w http.ResponseWriter, _ *http.Request, _ []byte) { must(w.Write([]byte("<html>"))) }, "HTML page"},
+		"page":    {func(w http.ResponseWriter, _ *http.Request, _ []byte) { must(w.Write([]byte("<html>"))) }, "HTML"},
 		"cut":     {sendHalf, "connection was cut"},
 		"stalled": {func(w http.ResponseWriter, r *http.Request, body []byte) { sendHalf(w, r, body); <-r.Context().Done() }, "stalled"},
 		"silent":  {func(_ http.ResponseWriter, r *http.Request, _ []byte) { <-r.Context().Done() }, "stalled"},
-	} {
+	}
+}
+
+// With no earlier copy the update fails. With one it warns, and neither counts
+// as a refresh nor remembers the faulty mirror.
+func TestMirrorFaults(t *testing.T) {
+	sources := writeSources(t, t.TempDir(), 3, testNow.Add(-day))
+	good, archive := serveDir(t, sources), must(os.ReadFile(filepath.Join(sources, "osv", "npm", "all.zip")))
+	for name, tc := range serverFaults() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h, only := newHome(t), []string{"osv/npm"}
+			later := func() time.Time { return testNow.Add(2 * time.Hour) }
+			faulty := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { tc.respond(w, r, archive) }))
+			attempt := func() (UpdateResult, error) {
+				opts := h.options(UpdateOptions{Given: Settings{Mirror: faulty, Only: only}, Now: later})
+				if tc.cause == "stalled" {
+					opts.Client = newClient(100 * time.Millisecond)
+				}
+				return Update(t.Context(), opts)
+			}
+			h.update(t, UpdateOptions{OfflineDir: buildRelease(t, 2, 2*day, nil)}, Installed)
+			_, err := attempt()
+			wantError(t, err, diag.UpdateFailed, tc.cause)
+			h.wantAnswer(t, 2)
+
+			h.update(t, UpdateOptions{Given: Settings{Mirror: good, Only: only}}, Installed)
+			result, err := attempt()
+			if err != nil || result.Outcome != Unrefreshed || !result.Partial || !hasWarning(result.Warnings, diag.SourceUnavailable, tc.cause) {
+				t.Errorf("with an earlier copy: %+v, %v", result, err)
+			}
+			h.wantAnswer(t, 3)
+			h.update(t, UpdateOptions{IfOlderThan: time.Hour, Now: later}, Unchanged)
+		})
+	}
+}
+
+func TestServerFaults(t *testing.T) {
+	key, trusted := newKey(t)
+	root := t.TempDir()
+	folder := publish(t, buildRelease(t, 4, day, key), root).Folder
+	old := buildRelease(t, 3, 2*day, key)
+	for name, tc := range serverFaults() {
 		for _, file := range []string{bundle.LatestName, folder + "/" + release.ManifestName, folder + "/" + release.SignatureName, folder + "/" + release.ArchiveName} {
 			t.Run(name+" "+filepath.Base(file), func(t *testing.T) {
 				t.Parallel()

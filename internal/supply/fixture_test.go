@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/feed/fetch"
@@ -53,7 +54,7 @@ func wantError(t testing.TB, err error, code diag.Code, cause string) {
 }
 
 // writeSources makes a sources folder in which npm's "left-pad" has that many advisories.
-func writeSources(t testing.TB, dir string, advisories int, modified time.Time) string {
+func writeSources(t testing.TB, dir string, advisories int, modified time.Time, moreRecords ...string) string {
 	t.Helper()
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
@@ -62,6 +63,9 @@ func writeSources(t testing.TB, dir string, advisories int, modified time.Time) 
 		fmt.Fprintf(must(archive.Create(id+".json")), `{"id":%q,"modified":"2026-02-20T00:00:00Z","summary":"Flaw %d","details":%q,
 			"affected":[{"package":{"ecosystem":"npm","name":"left-pad"},"ranges":[{"type":"SEMVER","events":[{"introduced":"0"},{"fixed":"1.%d.0"}]}]}]}`,
 			id, i, strings.Repeat(id, 20), i+1)
+	}
+	for i, record := range moreRecords {
+		fmt.Fprint(must(archive.Create(fmt.Sprintf("more-%d.json", i))), record)
 	}
 	ok(t, archive.Close())
 	path := filepath.Join(dir, "osv", "npm", "all.zip")
@@ -131,24 +135,26 @@ func (h home) update(t testing.TB, opts UpdateOptions, want Outcome) UpdateResul
 	return result
 }
 
-// answer returns how many advisories the active snapshot has for left-pad.
+// answer returns how many findings the active snapshot has for left-pad 1.0.0.
 func (h home) answer() (int, error) {
+	observation, _, err := h.observe("npm:left-pad@1.0.0")
+	return len(observation.Findings), err
+}
+
+func (h home) observe(coordinate string) (check.Observation, check.Conditions, error) {
 	dataset, err := h.Open(release.OpenOptions{Now: testNow})
 	if err != nil {
-		return 0, err
+		return check.Observation{}, check.Conditions{}, err
 	}
 	defer dataset.Close()
-	pkg, err := dataset.Snapshot.Package(target.NPM, "left-pad")
-	if err != nil || pkg == nil {
-		return 0, err
-	}
-	return len(pkg.Claims), nil
+	observation, err := check.New(dataset.Snapshot, dataset.Conditions).Package(must(target.ParseCoordinate(coordinate)))
+	return observation, dataset.Conditions, err
 }
 
 func (h home) wantAnswer(t testing.TB, want int) {
 	t.Helper()
 	if got, err := h.answer(); got != want || err != nil {
-		t.Fatalf("the snapshot has %d advisories, %v; want %d", got, err, want)
+		t.Fatalf("the snapshot has %d findings, %v; want %d", got, err, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package supply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -23,11 +24,11 @@ func (u *update) fromFeeds(ctx context.Context) (candidate, error) {
 			"name a signed release with --from URL or --offline-dir DIR; to build from the feeds, add --allow-unsigned or --forget public-key",
 			"a key is trusted, and a snapshot built here from the feeds has no signature")
 	}
-	built, warnings, err := u.fetchAndCompile(ctx)
+	next, fetched, err := u.fetchAndCompile(ctx)
 	if err != nil {
-		return candidate{}, asUpdateFailure(err)
+		return next, asUpdateFailure(err)
 	}
-	next := candidate{summary: built.summary, origin: "the feeds' publishers", warnings: append(warnings, built.report.Warnings...)}
+	next.origin = "the feeds' publishers"
 	if u.settings.Mirror != "" {
 		next.origin = fetch.Redact(u.settings.Mirror)
 	}
@@ -40,15 +41,14 @@ func (u *update) fromFeeds(ctx context.Context) (candidate, error) {
 		return next, err
 	}
 	if active, ok := u.Store.Active(); ok && !u.Force {
-		if err := refuseShrinking(next.summary, active); err != nil {
+		if err := refuseShrinking(next.summary, active, fetched); err != nil {
 			return next, err
 		}
 	}
-	if !u.installer.Holds(next.summary) {
-		next.staged = built.path
-		if err := release.VerifySnapshot(built.path, next.summary); err != nil {
-			return next, diag.Errorf(diag.UpdateFailed, "run it again; if it fails the same way, check the disk", "the new snapshot does not read back: %w", err)
-		}
+	if next.staged == "" || u.installer.Holds(next.summary) {
+		next.staged = ""
+	} else if err := release.VerifySnapshot(next.staged, next.summary); err != nil {
+		return next, diag.Errorf(diag.UpdateFailed, "run it again; if it fails the same way, check the disk", "the new snapshot does not read back: %w", err)
 	}
 	return next, nil
 }
@@ -67,29 +67,38 @@ func (u *update) staleFeeds(next candidate) error {
 		"the data from %s is stale: %s is %s%s", next.origin, oldest.ID, u.freshness().Staleness(created), cause)
 }
 
-func (u *update) fetchAndCompile(ctx context.Context) (compiled, []diag.Message, error) {
+// fetchAndCompile compiles only if the active snapshot is not of these very inputs.
+func (u *update) fetchAndCompile(ctx context.Context) (next candidate, fetched *fetch.Report, err error) {
 	s := u.settings
 	wanted, err := s.feeds()
 	if err != nil {
-		return compiled{}, nil, err
+		return next, nil, err
 	}
 	if !slices.ContainsFunc(wanted, isOSV) {
-		return compiled{}, nil, diag.Errorf(diag.InvalidUsage, "add osv to --only", "a snapshot needs OSV, and the chosen sources leave it out")
+		return next, nil, diag.Errorf(diag.InvalidUsage, "add osv to --only", "a snapshot needs OSV, and the chosen sources leave it out")
 	}
-	// A mistyped path should not cost a download first.
-	if _, err := findExtras(s.Extras); err != nil {
-		return compiled{}, nil, err
+	// A slip in one of these should not cost a download first.
+	if next.inputs.Extras, err = digestExtras(ctx, s.Extras); err != nil {
+		return next, nil, err
 	}
 	dir := filepath.Join(u.Store.Home, sourcesDir)
-	fetched, err := fetch.Run(ctx, fetch.Options{
+	fetched, err = fetch.Run(ctx, fetch.Options{
 		Dir: dir, Sources: wanted, Mirror: s.Mirror, NameLists: s.NameLists, Force: u.Force, Client: u.Client, Progress: u.Progress,
 	})
 	if err != nil {
-		return compiled{}, nil, err
+		return next, nil, err
+	}
+	next.inputs.Feeds, next.warnings, next.partial = digestFeeds(u.Program, fetched), fetched.Warnings, len(fetched.Warnings) > 0
+	next.cutOff = !slices.ContainsFunc(fetched.Results, func(result fetch.Result) bool { return isOSV(result.Source) && result.Problem == nil })
+
+	if active, ok := u.Store.Active(); ok && !u.Force && next.inputs.Feeds != "" && next.inputs == active.BuiltFrom && u.installer.Holds(active.Summary) {
+		next.summary = redated(active.Summary, fetched)
+		return next, fetched, nil
 	}
 	u.Note("building the snapshot")
 	built, err := Recipe{Sources: dir, Feeds: fetched.Usable(), Extras: s.Extras}.compile(ctx, u.installer.Stage())
-	return built, fetched.Warnings, err
+	next.summary, next.staged, next.warnings = built.summary, built.path, append(next.warnings, built.report.Warnings...)
+	return next, fetched, err
 }
 
 func isOSV(source feed.Source) bool { return source.Kind == feed.KindOSV }
@@ -104,13 +113,17 @@ func asUpdateFailure(err error) error {
 
 // refuseShrinking backs up the fetch's own check, which has nothing to compare
 // with once the downloaded copies are deleted.
-func refuseShrinking(next release.Summary, active release.Installed) error {
-	for _, source := range next.Sources {
-		for _, old := range active.Sources {
-			if old.ID == source.ID && !old.IsExtra() && (old.Records-source.Records)*5 > old.Records {
-				return diag.Errorf(diag.UpdateFailed, "if the source really is smaller now, run again with --force",
-					"%s has lost more than a fifth of its records: %d, down from %d", source.ID, source.Records, old.Records)
-			}
+func refuseShrinking(next release.Summary, active release.Installed, fetched *fetch.Report) error {
+	for _, result := range fetched.Results {
+		old, _ := active.Source(result.Source.ID)
+		switch source, present := next.Source(result.Source.ID); {
+		case !hasShrunk(source, old):
+		case present:
+			return diag.Errorf(diag.UpdateFailed, "if the source really is smaller now, run again with --force",
+				"%s has lost more than a fifth of its records: %d, down from %d", old.ID, source.Records, old.Records)
+		case old.IsOSV():
+			return diag.Errorf(diag.UpdateFailed, "to do without it, leave it out with --ecosystems, or run again with --force",
+				"%s, of which %d records are installed, would be lost: %s", old.ID, old.Records, cmp.Or(result.Cause(), "its archive has none"))
 		}
 	}
 	return nil

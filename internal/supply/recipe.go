@@ -186,18 +186,26 @@ func (c *compiled) date(read []compile.SourceReport, confirmed map[feed.SourceID
 			continue
 		}
 		age := cmp.Or(confirmed[source.ID], asOf, source.Newest).UTC().Truncate(time.Second)
-		c.summary.Sources = append(c.summary.Sources, release.Source{ID: source.ID, AsOf: age, Records: source.Records, License: source.License, Credit: source.Credit})
+		c.summary.Sources = append(c.summary.Sources, release.Source{
+			ID: source.ID, AsOf: age, Records: source.Records, SkippedRecords: len(source.Skipped), License: source.License, Credit: source.Credit,
+		})
 		skipped = append(skipped, source.Skipped)
 	}
-	c.summary.CreatedAt = release.OldestOSV(c.summary.Sources)
-	for i := range c.summary.Sources {
-		source := &c.summary.Sources[i]
-		if source.IsExtra() { // Read afresh by every build, so never staler than the rest.
-			source.AsOf = c.summary.CreatedAt
-		}
-		c.report.Sources = append(c.report.Sources, SourceReport{*source, skipped[i]})
+	dateSnapshot(&c.summary)
+	for i, source := range c.summary.Sources {
+		c.report.Sources = append(c.report.Sources, SourceReport{source, skipped[i]})
 	}
 	c.report.warn()
+}
+
+// dateSnapshot sets the ages that follow from those of the feeds.
+func dateSnapshot(summary *release.Summary) {
+	summary.CreatedAt = release.OldestOSV(summary.Sources)
+	for i, source := range summary.Sources {
+		if source.IsExtra() { // Read afresh by every build, so never staler than the rest.
+			summary.Sources[i].AsOf = summary.CreatedAt
+		}
+	}
 }
 
 func (r *SourcesReport) warn() {

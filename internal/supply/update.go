@@ -1,8 +1,8 @@
 package supply
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"path/filepath"
 	"reflect"
@@ -32,6 +32,8 @@ type UpdateOptions struct {
 	IfOlderThan time.Duration
 	MaxAge      time.Duration
 	Now         func() time.Time
+	// Program is this program's version. Another one compiles the feeds anew.
+	Program string
 	// Client is nil where no connection may be made.
 	Client *fetch.Client
 	// Progress, if set, is a terminal on which to show downloads.
@@ -49,6 +51,8 @@ const (
 	Installed Outcome = "installed"
 	// Unchanged means that the content is the same; its ages were renewed.
 	Unchanged Outcome = "unchanged"
+	// Unrefreshed means that the content is the same because no OSV source could be fetched.
+	Unrefreshed Outcome = "unrefreshed"
 	// Repaired means that a damaged snapshot was replaced by a sound copy.
 	Repaired Outcome = "repaired"
 	// Skipped means that IfOlderThan found nothing to do.
@@ -67,6 +71,8 @@ type UpdateResult struct {
 	// Remembered spells the options that the next update will use.
 	Remembered []string `json:"remembered"`
 
+	// Partial is set if a source could not be fetched.
+	Partial  bool           `json:"-"`
 	Warnings []diag.Message `json:"-"`
 }
 
@@ -78,12 +84,17 @@ type candidate struct {
 	origin   string
 	signedBy string
 	warnings []diag.Message
+
+	// The rest is set for a snapshot compiled here.
+	inputs release.Inputs
+	// partial means that some source could not be fetched, and cutOff that none of OSV could.
+	partial, cutOff bool
 }
 
 type update struct {
 	UpdateOptions
-	settings  Settings
-	installer *release.Installer
+	settings, remembered Settings
+	installer            *release.Installer
 }
 
 // Update installs a snapshot: from OfflineDir, else from the given or remembered
@@ -102,7 +113,7 @@ func Update(ctx context.Context, opts UpdateOptions) (UpdateResult, error) {
 	if err != nil {
 		return UpdateResult{}, err
 	}
-	if active, ok := u.Store.Active(); ok && !changed && u.isRecent(active) {
+	if active, ok := u.Store.Active(); ok && !changed && u.isRecent(active) && u.hasCurrentExtras(ctx, active) {
 		return u.result(Skipped, candidate{summary: active.Summary, signedBy: active.SignedBy}), nil
 	}
 	next, err := u.obtain(ctx)
@@ -143,7 +154,7 @@ func (u *update) settle() (changed bool, err error) {
 	if err != nil && !slices.Contains(u.Forget, "all") {
 		return false, err
 	}
-	u.settings = remembered
+	u.settings, u.remembered = remembered, remembered
 	for _, option := range u.Forget {
 		if err := u.settings.forget(option); err != nil {
 			return false, err
@@ -164,6 +175,15 @@ func (u *update) freshness() release.Freshness {
 func (u *update) isRecent(active release.Installed) bool {
 	since := u.Now().Sub(active.UpdatedAt)
 	return since >= 0 && since < u.IfOlderThan && !u.freshness().IsStale(active.CreatedAt) && u.installer.Holds(active.Summary)
+}
+
+// hasCurrentExtras keeps a line just added to a list of malware from waiting for IfOlderThan.
+func (u *update) hasCurrentExtras(ctx context.Context, active release.Installed) bool {
+	if u.OfflineDir != "" || u.settings.From != "" {
+		return true
+	}
+	digest, err := digestExtras(ctx, u.settings.Extras)
+	return err == nil && digest == active.BuiltFrom.Extras
 }
 
 func (u *update) obtain(ctx context.Context) (candidate, error) {
@@ -190,7 +210,8 @@ func (u *update) fromRelease(ctx context.Context, origin bundle.Origin) (candida
 	if err := u.checkOrder(next.summary); err != nil {
 		return next, err
 	}
-	next.warnings = append(next.warnings, u.droppedExtras(next.summary)...)
+	active, _ := u.Store.Active()
+	next.warnings = append(next.warnings, losses(next.summary, active)...)
 	// Only a download is worth saving: a damaged folder on disk is always reported.
 	held := u.installer.Holds(next.summary)
 	if held && origin.IsRemote() {
@@ -210,25 +231,22 @@ func (u *update) checkOrder(offered release.Summary) error {
 	return nil
 }
 
-// droppedExtras warns of the team's advisories that are installed, and that the release lacks.
-func (u *update) droppedExtras(next release.Summary) (warnings []diag.Message) {
-	active, _ := u.Store.Active()
-	for _, old := range active.Sources {
-		if old.IsExtra() && !slices.ContainsFunc(next.Sources, func(s release.Source) bool { return s.ID == old.ID }) {
-			warnings = append(warnings, diag.Message{Code: diag.SourceMissing, Hint: "if it is still needed, build the release with --extra",
-				Message: fmt.Sprintf("the new release lacks %s, which the previous snapshot had", old.ID)})
-		}
-	}
-	return warnings
-}
-
 func (u *update) activate(next candidate) (UpdateResult, error) {
 	previous, _ := u.Store.Active()
+	installed := release.Installed{Summary: next.summary, UpdatedAt: u.Now(), SignedBy: next.signedBy, BuiltFrom: next.inputs}
+	// An attempt that brought no advisories must neither put off the next one,
+	// nor swap a mirror that has worked for one that never has.
+	if next.cutOff && previous.SnapshotID != "" {
+		installed.UpdatedAt = previous.UpdatedAt
+		if !slices.Contains(u.Forget, "mirror") && !slices.Contains(u.Forget, "all") {
+			u.settings.Mirror = cmp.Or(u.remembered.Mirror, u.settings.Mirror)
+		}
+	}
 	// Settings first: a crash between the two steps must not lose a key.
 	if err := u.settings.save(u.Store.Home); err != nil {
 		return UpdateResult{}, u.Store.CannotWrite(err)
 	}
-	if err := u.installer.Activate(release.Installed{Summary: next.summary, UpdatedAt: u.Now(), SignedBy: next.signedBy}, next.staged); err != nil {
+	if err := u.installer.Activate(installed, next.staged); err != nil {
 		return UpdateResult{}, err
 	}
 	switch {
@@ -238,6 +256,8 @@ func (u *update) activate(next candidate) (UpdateResult, error) {
 		return result, nil
 	case next.staged != "":
 		return u.result(Repaired, next), nil
+	case next.cutOff:
+		return u.result(Unrefreshed, next), nil
 	default:
 		return u.result(Unchanged, next), nil
 	}
@@ -246,6 +266,6 @@ func (u *update) activate(next candidate) (UpdateResult, error) {
 func (u *update) result(outcome Outcome, c candidate) UpdateResult {
 	return UpdateResult{
 		Outcome: outcome, Home: u.Store.Home, Snapshot: c.summary.Identify(), Origin: c.origin, SigningKey: c.signedBy,
-		Remembered: u.settings.Options(), Warnings: append(c.warnings, u.freshness().Conditions(c.summary).Warnings...),
+		Remembered: u.settings.Options(), Partial: c.partial, Warnings: append(c.warnings, u.freshness().Warnings(c.summary)...),
 	}
 }

@@ -132,7 +132,7 @@ func TestWhoMustSign(t *testing.T) {
 		})
 	}
 	rotating := newHome(t).update(t, UpdateOptions{OfflineDir: signed, Given: Settings{PublicKeys: slices.Concat(strangers, trusted)}}, Installed)
-	if rotating.SigningKey == "" || len(rotating.Warnings) > 0 {
+	if rotating.SigningKey == "" || hasWarning(rotating.Warnings, diag.UnsignedRelease, "") {
 		t.Errorf("with two keys: %+v", rotating)
 	}
 }

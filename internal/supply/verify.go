@@ -2,7 +2,10 @@ package supply
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
@@ -34,7 +37,8 @@ func Verify(ctx context.Context, store release.Store, origin bundle.Origin, trus
 	if err != nil {
 		return Verification{}, err
 	}
-	if active, ok := store.Active(); ok && !force {
+	active, installed := store.Active()
+	if installed && !force {
 		if err := refuseRollback(r.Manifest.Summary, active); err != nil {
 			return Verification{}, err
 		}
@@ -49,7 +53,7 @@ func Verify(ctx context.Context, store release.Store, origin bundle.Origin, trus
 	}
 	return Verification{
 		Release: origin.String(), Snapshot: r.Manifest.Identify(), Sources: r.Manifest.Sources, SigningKey: r.SignedBy,
-		Warnings: append(r.Warnings, freshness.Conditions(r.Manifest.Summary).Warnings...),
+		Warnings: slices.Concat(r.Warnings, losses(r.Manifest.Summary, active), freshness.Warnings(r.Manifest.Summary)),
 	}, nil
 }
 
@@ -57,7 +61,37 @@ func refuseRollback(offered release.Summary, active release.Installed) error {
 	if !offered.IsOlderThan(active.Summary) {
 		return nil
 	}
+	what, ours, theirs := "data", offered.CreatedAt, active.CreatedAt
+	for _, source := range offered.Sources {
+		if old, ok := active.Source(source.ID); ok && !ours.Before(theirs) && source.AsOf.Before(old.AsOf) {
+			what, ours, theirs = string(source.ID), source.AsOf, old.AsOf
+		}
+	}
 	return diag.Errorf(diag.UpdateFailed, "check that the publisher or mirror is up to date; to go back on purpose, add --force",
-		"the release is older than the installed one: its data is from %s, and the installed data from %s",
-		offered.CreatedAt.UTC().Format(time.RFC3339), active.CreatedAt.Format(time.RFC3339))
+		"the release is older than the installed one: its %s is from %s, and the installed %[1]s from %[3]s",
+		what, ours.UTC().Format(time.RFC3339), theirs.UTC().Format(time.RFC3339))
 }
+
+// losses warns of what is installed and a release lacks. Its publisher may mean
+// that, so it is not refused; but the team's own advisories bear no date, and
+// an earlier release of the same feeds can be told only by having fewer.
+func losses(offered release.Summary, active release.Installed) (warnings []diag.Message) {
+	const hint = "if that is not meant, ask the release's publisher; --snapshot ID answers from the previous snapshot"
+	var gone []string
+	for _, old := range active.Sources {
+		switch source, ok := offered.Source(old.ID); {
+		case !ok:
+			gone = append(gone, string(old.ID))
+		case hasShrunk(source, old) || old.IsExtra() && source.Records < old.Records:
+			warnings = append(warnings, diag.Message{Code: diag.SourceMissing, Hint: hint,
+				Message: fmt.Sprintf("the new release has fewer records of %s: %d, down from %d", old.ID, source.Records, old.Records)})
+		}
+	}
+	if len(gone) > 0 {
+		warnings = append(warnings, diag.Message{Code: diag.SourceMissing, Hint: hint,
+			Message: fmt.Sprintf("the new release lacks %s, which the previous snapshot had", strings.Join(gone, ", "))})
+	}
+	return warnings
+}
+
+func hasShrunk(source, old release.Source) bool { return (old.Records-source.Records)*5 > old.Records }

@@ -75,6 +75,8 @@ type Result struct {
 	Source  feed.Source
 	Status  Status
 	Records int
+	// SHA256 is the file's digest, or empty for a copy that no fetch put there.
+	SHA256 string
 	// Confirmed is the source's age, or zero where nothing vouches for one.
 	Confirmed   time.Time
 	Transferred int64
@@ -188,10 +190,7 @@ func (r Result) Cause() string {
 }
 
 func (o *Options) report(results []Result) (*Report, error) {
-	// An ecosystem with no list to fetch is not worth a line, but for npm, which users expect.
-	results = slices.DeleteFunc(results, func(result Result) bool {
-		return result.Status == Missing && errors.Is(result.Problem, errNoNameList) && result.Source.Ecosystem != target.NPM && len(results) > 1
-	})
+	results = o.withoutUnlisted(results)
 	required := slices.DeleteFunc(slices.Clone(results), func(result Result) bool { return result.Source.Kind != feed.KindOSV })
 	if len(required) == 0 {
 		required = results
@@ -206,6 +205,21 @@ func (o *Options) report(results []Result) (*Report, error) {
 		}
 	}
 	return report, nil
+}
+
+// withoutUnlisted drops the ecosystems that have no name list to fetch, as most
+// have none. It keeps npm, which users expect, and all if there is nothing else to say.
+func (o *Options) withoutUnlisted(results []Result) []Result {
+	rest := slices.DeleteFunc(slices.Clone(results), func(result Result) bool {
+		source := result.Source
+		notMirrored := o.Mirror != "" && o.NameLists[source.Ecosystem] == "" && IsNotFound(result.Problem)
+		return source.Kind == feed.KindNames && source.Ecosystem != target.NPM && result.Status == Missing &&
+			(notMirrored || errors.Is(result.Problem, errNoNameList))
+	})
+	if !slices.ContainsFunc(rest, func(result Result) bool { return result.Source.Kind == feed.KindNames }) {
+		return results
+	}
+	return rest
 }
 
 func (r Result) warning() diag.Message {

@@ -50,7 +50,7 @@ func (j *job) run(ctx context.Context) Result {
 	case err != nil:
 		status = Missing
 	}
-	return Result{Source: j.src, Status: status, Records: j.known.Records, Confirmed: j.known.Confirmed, Transferred: j.transferred, Problem: err}
+	return Result{Source: j.src, Status: status, Records: j.known.Records, SHA256: j.known.SHA256, Confirmed: j.known.Confirmed, Transferred: j.transferred, Problem: err}
 }
 
 func (j *job) inspect(ctx context.Context) {
