@@ -158,8 +158,12 @@ func (j *Judge) assessDeclared(field string) assessment {
 	return a
 }
 
-func unjudged(reason string) assessment {
-	return assessment{Result: Result{Verdict: Review, PolicyID: DefaultPolicyID, Method: MethodNone, Evidence: reason, Reason: reason}}
+func unjudged(reason string) assessment { return assessment{Result: Unjudged(reason)} }
+
+// Unjudged is the result for something that could not be judged at all.
+func Unjudged(reason string) Result {
+	reason = safetext.Line(reason, 2*maxQuoteLength)
+	return doubt(MethodNone, reason, reason)
 }
 
 // Undeclared reports whether a metadata field is empty, or one of the words
