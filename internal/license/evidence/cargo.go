@@ -1,0 +1,41 @@
+package evidence
+
+import (
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// cargoInstalled reads what `cargo vendor` wrote: the newest version of a crate
+// under its name, and others with their version.
+func cargoInstalled(project folder) []shelf {
+	vendor := project.sub("vendor")
+	return []shelf{crates(vendor), func(pkg target.Package) *contents { return crateAt(vendor.sub(pkg.Name), pkg) }}
+}
+
+func cargoCaches(m *machine) []shelf {
+	return shelves(crates, m.folder(m.setting("CARGO_HOME", ".cargo"), "registry/src").glob("*")...)
+}
+
+func crates(dir folder) shelf {
+	return func(pkg target.Package) *contents { return crateAt(dir.sub(pkg.Name+"-"+pkg.Version), pkg) }
+}
+
+func crateAt(dir folder, pkg target.Package) *contents {
+	var manifest struct {
+		Package struct {
+			Name, Version, License string
+			LicenseFile            string `toml:"license-file"`
+		}
+	}
+	crate := &manifest.Package
+	if toml.Unmarshal([]byte(dir.manifest("Cargo.toml")), &manifest) != nil || !matches(pkg, crate.Name, crate.Version) {
+		return nil
+	}
+	held := &contents{}
+	held.declare(dir.show("Cargo.toml"), crate.License)
+	if crate.LicenseFile != "" {
+		held.addNamedFile(dir, crate.LicenseFile)
+	}
+	return held.withFiles(dir)
+}

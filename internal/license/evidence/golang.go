@@ -1,0 +1,74 @@
+package evidence
+
+import (
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/module"
+
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// goInstalled reads vendor/modules.txt, where a module is "# path version",
+// followed by "=> path version" if another was put in its folder.
+func goInstalled(project folder) []shelf {
+	vendor := project.sub("vendor")
+	return []shelf{indexed(target.Go, func(x index) {
+		for line := range strings.Lines(vendor.manifest("modules.txt")) {
+			words := strings.Fields(line)
+			if len(words) < 3 || words[0] != "#" || len(words) != 3 && (len(words) != 6 || words[3] != "=>") {
+				continue
+			}
+			x.add(words[len(words)-2], words[len(words)-1], func(target.Package) *contents { return goModuleAt(vendor.sub(words[1])) })
+		}
+	})}
+}
+
+// goModuleAt is nil for a module that is listed but has no folder.
+func goModuleAt(dir folder) *contents {
+	if dir.fsys == nil {
+		return nil
+	}
+	if _, err := fs.Lstat(dir.fsys, dir.dir); err != nil {
+		return nil
+	}
+	return new(contents).withFiles(dir)
+}
+
+func goCaches(m *machine) []shelf {
+	workspace, _, _ := strings.Cut(goSetting(m, "GOPATH"), string(filepath.ListSeparator))
+	cache := firstAbsolute(goSetting(m, "GOMODCACHE"), under(workspace, "pkg/mod"), under(m.home, "go/pkg/mod"))
+	return shelves(moduleCache, m.folder(cache))
+}
+
+// goSetting reads a variable, or what `go env -w` stored for it.
+func goSetting(m *machine, name string) string {
+	if value := m.getenv(name); value != "" {
+		return value
+	}
+	for _, config := range []string{m.setting("XDG_CONFIG_HOME", ".config"), under(m.home, "Library/Application Support"), m.getenv("APPDATA")} {
+		for line := range strings.Lines(m.folder(config, "go").manifest("env")) {
+			if value, ok := strings.CutPrefix(line, name+"="); ok {
+				return strings.TrimSpace(value)
+			}
+		}
+	}
+	return ""
+}
+
+// moduleCache needs no manifest: the go command names each folder after the
+// module and version that it verified.
+func moduleCache(cache folder) shelf {
+	return func(pkg target.Package) *contents {
+		name, err := module.EscapePath(pkg.Name)
+		if err != nil {
+			return nil
+		}
+		version, err := module.EscapeVersion("v" + strings.TrimPrefix(pkg.Version, "v"))
+		if err != nil {
+			return nil
+		}
+		return goModuleAt(cache.sub(name + "@" + version))
+	}
+}

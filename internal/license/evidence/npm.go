@@ -1,0 +1,142 @@
+package evidence
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/vulngraph/vulngraph/internal/license"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// MaxNesting bounds node_modules inside node_modules. Real trees reach about ten.
+const MaxNesting = 32
+
+func npmInstalled(project folder) []shelf {
+	modules := indexed(target.NPM, func(x index) {
+		walk := modulesWalk{index: x, followed: map[string]bool{}}
+		top := project.sub("node_modules")
+		// pnpm, Bun, Deno and Yarn can keep each package in a store, and link to it.
+		for _, store := range []string{".pnpm", ".bun", ".deno", ".store"} {
+			for _, slot := range top.sub(store).glob("*") {
+				walk.modules(slot.sub("node_modules"), 1)
+			}
+		}
+		for _, dir := range top.sub(".store").glob("*/package") {
+			walk.packageAt(dir)
+		}
+		walk.modules(top, 0)
+	})
+	return []shelf{modules, yarnArchives(project.sub(".yarn/cache"))}
+}
+
+// modulesWalk indexes by each package.json, since a folder may bear an alias.
+type modulesWalk struct {
+	index
+	// followed has the destinations of links, so that many cannot multiply the work.
+	followed map[string]bool
+}
+
+func (w modulesWalk) modules(dir folder, depth int) {
+	for _, entry := range dir.list() {
+		if name := entry.Name(); strings.HasPrefix(name, "@") && entry.IsDir() {
+			for _, scoped := range dir.sub(name).list() {
+				w.entry(dir.sub(name), scoped, depth)
+			}
+		} else {
+			w.entry(dir, entry, depth)
+		}
+	}
+}
+
+func (w modulesWalk) entry(parent folder, entry fs.DirEntry, depth int) {
+	dir := parent.sub(entry.Name())
+	switch {
+	case strings.HasPrefix(entry.Name(), ".") || depth >= MaxNesting:
+	case entry.IsDir():
+		w.packageAt(dir)
+		w.modules(dir.sub("node_modules"), depth+1)
+	case depth == 0:
+		// A link at the top may be a workspace member, with packages of its own.
+		destination, err := fs.ReadLink(dir.fsys, dir.dir)
+		if member := parent.resolve(destination); err == nil && !w.followed[member.dir] {
+			w.followed[member.dir] = true
+			w.modules(member.sub("node_modules"), depth+1)
+		}
+	}
+}
+
+func (w modulesWalk) packageAt(dir folder) {
+	manifest := dir.manifest("package.json")
+	if name := gjson.Get(manifest, "name").Str; name != "" {
+		w.add(strings.Clone(name), strings.Clone(gjson.Get(manifest, "version").Str), npmPackageAt(dir))
+	}
+}
+
+// npmPackageAt is the shelf of the one package in a folder.
+func npmPackageAt(dir folder) shelf {
+	return func(pkg target.Package) *contents {
+		manifest := dir.manifest("package.json")
+		if !matches(pkg, gjson.Get(manifest, "name").Str, gjson.Get(manifest, "version").Str) {
+			return nil
+		}
+		// Old packages have {"type": …}, or a list of alternatives under "licenses".
+		declared := gjson.Get(manifest, "license")
+		if !declared.Exists() {
+			declared = gjson.Get(manifest, "licenses")
+		}
+		held := &contents{}
+		var choices []string
+		for _, item := range declared.Array() {
+			if item.IsObject() {
+				item = item.Get("type")
+			}
+			if name, ok := license.ReferencedFile(item.Str); ok {
+				held.addNamedFile(dir, name)
+			}
+			choices = append(choices, item.Str)
+		}
+		held.declare(dir.show("package.json"), choices...)
+		return held.withFiles(dir)
+	}
+}
+
+func npmCaches(m *machine) []shelf {
+	classic := []folder{m.folder(m.getenv("YARN_CACHE_FOLDER"), "v6"), m.folder(m.getenv("LOCALAPPDATA"), "Yarn/Cache/v6")}
+	for _, cache := range m.userCaches() {
+		classic = append(classic, m.folder(cache, "yarn/v6"), m.folder(cache, "Yarn/v6"))
+	}
+	all := shelves(yarnFolders, classic...)
+	all = append(all, shelves(yarnArchives,
+		m.folder(m.getenv("YARN_CACHE_FOLDER")),
+		m.folder(m.setting("YARN_GLOBAL_FOLDER", ".yarn/berry"), "cache"),
+		m.folder(m.getenv("XDG_DATA_HOME"), "yarn/berry/cache"),
+		m.folder(m.getenv("LOCALAPPDATA"), "Yarn/Berry/cache"))...)
+	return append(all, shelves(bunCache, m.folder(m.setting("BUN_INSTALL_CACHE_DIR", ".bun/install/cache")))...)
+}
+
+// yarnFolders reads Yarn 1's npm-NAME-VERSION-HASH/node_modules/NAME.
+func yarnFolders(cache folder) shelf {
+	return byPrefix(cache, func(pkg target.Package) string { return "npm-" + flatName(pkg) + "-" + pkg.Version + "-" },
+		func(name string, pkg target.Package) *contents {
+			return npmPackageAt(cache.sub(name).sub("node_modules").sub(pkg.Name))(pkg)
+		})
+}
+
+// yarnArchives reads later Yarn's NAME-npm-VERSION-HASH.zip.
+func yarnArchives(cache folder) shelf {
+	return byPrefix(cache, func(pkg target.Package) string { return flatName(pkg) + "-npm-" + pkg.Version + "-" },
+		func(name string, pkg target.Package) (held *contents) {
+			cache.inArchive(name, func(top folder) { held = npmPackageAt(top.sub("node_modules").sub(pkg.Name))(pkg) })
+			return held
+		})
+}
+
+func flatName(pkg target.Package) string { return strings.ReplaceAll(pkg.Name, "/", "-") }
+
+func bunCache(cache folder) shelf {
+	return func(pkg target.Package) *contents {
+		return npmPackageAt(cache.sub(pkg.Name + "@" + pkg.Version + "@@@1"))(pkg)
+	}
+}

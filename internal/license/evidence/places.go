@@ -1,0 +1,135 @@
+package evidence
+
+import (
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// places finds, once each, the shelves of projects and of the machine.
+type places struct {
+	dir string
+
+	mutex    sync.Mutex
+	machine  machine
+	projects map[string]folder
+	shelves  map[shelvesKey][]shelf
+}
+
+// shelvesKey has the zero folder for the caches.
+type shelvesKey struct {
+	ecosystem target.Ecosystem
+	project   folder
+}
+
+func newPlaces(dir string, getenv func(string) string) *places {
+	return &places{dir: dir, machine: newMachine(getenv), projects: map[string]folder{}, shelves: map[shelvesKey][]shelf{}}
+}
+
+func (p *places) close() { p.machine.close() }
+
+func (p *places) caches(ecosystem target.Ecosystem) []shelf {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	key := shelvesKey{ecosystem: ecosystem}
+	shelves, ok := p.shelves[key]
+	if find := managerOf(ecosystem).caches; !ok && find != nil {
+		shelves = find(&p.machine)
+		p.shelves[key] = shelves
+	}
+	return shelves
+}
+
+// installed returns the shelves beside each file that names the package, and in
+// the folders above it, where a workspace keeps them. A package that was named
+// directly is looked for from the working folder.
+func (p *places) installed(observation *check.Observation) []shelf {
+	ecosystem := observation.Target.Ecosystem
+	find := managerOf(ecosystem).installed
+	if find == nil {
+		return nil
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+
+	var shelves []shelf
+	seen := map[folder]bool{}
+	climb := func(project folder) {
+		for ok := true; ok && project.fsys != nil && !seen[project]; project, ok = project.up() {
+			seen[project] = true
+			key := shelvesKey{ecosystem, project}
+			if _, known := p.shelves[key]; !known {
+				p.shelves[key] = find(project)
+			}
+			shelves = append(shelves, p.shelves[key]...)
+		}
+	}
+	for _, location := range observation.Locations {
+		if location.Inventory == nil {
+			continue
+		}
+		project := p.project(path.Dir(location.Inventory.Path))
+		if place := installPath(location); place != "" {
+			shelves = append(shelves, npmPackageAt(project.sub(place)))
+		}
+		climb(project)
+	}
+	if len(observation.Locations) == 0 {
+		climb(p.project("."))
+	}
+	return shelves
+}
+
+// installPath is where npm's lockfile, the only one to say, puts the package.
+func installPath(location check.Location) string {
+	if len(location.Nodes) == 0 {
+		return ""
+	}
+	return location.Inventory.Entry(location.Nodes[0]).InstallPath
+}
+
+// project places a folder in its tree: the Git working copy, else the working
+// folder if it lies below that, else itself.
+func (p *places) project(shown string) folder {
+	project, ok := p.projects[shown]
+	if ok {
+		return project
+	}
+	dir := filepath.FromSlash(shown)
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(p.dir, dir)
+	}
+	if dir = realPath(dir); dir != "" {
+		top, inRepository := input.RepositoryRoot(dir)
+		if !inRepository {
+			top = realPath(p.dir)
+		}
+		inside, ok := within(top, dir)
+		if !ok {
+			top, inside = dir, "."
+		}
+		project = p.machine.folder(top).sub(inside)
+		project.shown = shown
+	}
+	p.projects[shown] = project
+	return project
+}
+
+// realPath is empty for a path that does not exist.
+func realPath(name string) string {
+	name, err := filepath.Abs(name)
+	if err == nil {
+		name, _ = filepath.EvalSymlinks(name)
+	}
+	return name
+}
+
+// within returns name as a slash path from top, and whether it lies there.
+func within(top, name string) (string, bool) {
+	relative, err := filepath.Rel(top, name)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}

@@ -1,0 +1,61 @@
+// Package evidence finds the licences of packages, and has them judged.
+//
+// It reads dependency files' fields, installed trees, the package managers'
+// caches and, on request, deps.dev. Every source is judged and the strictest
+// counts, so that nothing put in a repository hides what another source says.
+package evidence
+
+import "github.com/vulngraph/vulngraph/internal/license"
+
+// License is a package's licence, as found and judged.
+type License struct {
+	// Found is false where no field or file gave a licence. The verdict is then Review.
+	Found bool `json:"found"`
+	// Result is that of the strictest source that counts.
+	license.Result `json:",inline"`
+	// Disagreement is set where the sources that count have different verdicts.
+	Disagreement bool `json:"disagreement,omitzero"`
+	// Sources has each distinct field and file that was judged.
+	Sources []Source `json:"sources,omitzero"`
+	// Hint says how to get a licence that was not found.
+	Hint string `json:"hint,omitzero"`
+}
+
+// Source is one place that tells a package's licence.
+type Source struct {
+	Kind Kind `json:"kind"`
+	// Path is empty for deps.dev. In it "~" is the user's home folder.
+	Path           string `json:"path,omitzero"`
+	license.Result `json:",inline"`
+	// SetAside says why the source does not count.
+	SetAside SetAside `json:"set_aside,omitzero"`
+}
+
+// Kind tells the sorts of source apart.
+type Kind string
+
+// The kinds of source.
+const (
+	// DependencyFile is the licence field of a lockfile or an SBOM.
+	DependencyFile Kind = "dependency-file"
+	// Metadata is the package's own manifest, installed or in a cache.
+	Metadata Kind = "metadata"
+	// LicenseFile is a licence text that comes with the package.
+	LicenseFile Kind = "license-file"
+	// DepsDev is an answer of deps.dev, new or stored.
+	DepsDev Kind = "deps.dev"
+)
+
+// SetAside is why a source is shown but does not decide.
+type SetAside string
+
+// The reasons to set a source aside.
+const (
+	// Declared marks the unaltered text of a licence that the package's own
+	// expression names, as the GPL of "MIT OR GPL-2.0". The expression decides.
+	Declared SetAside = "covered-by-declaration"
+	// Companion marks the GPL's text beside the LGPL, which is written as an addition to it.
+	Companion SetAside = "companion-of-lgpl"
+	// Pointer marks a link or a placeholder, where the licence itself was read.
+	Pointer SetAside = "names-no-license"
+)

@@ -1,0 +1,152 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/license"
+	"github.com/vulngraph/vulngraph/internal/license/spdx"
+	"github.com/vulngraph/vulngraph/internal/safetext"
+)
+
+// maxShownLength bounds a path or a cause, which a package may have chosen.
+const maxShownLength = 400
+
+// scale weighs the sources of one package.
+type scale struct {
+	judge   *license.Judge
+	sources []weighed
+	// seen has the sources with no path: a repeated one adds nothing.
+	seen map[Source]bool
+}
+
+type weighed struct {
+	Source
+	isListed, isPointer bool
+}
+
+func newScale(judge *license.Judge) *scale { return &scale{judge: judge, seen: map[Source]bool{}} }
+
+// add judges one copy of the package. Only its own fields can explain its
+// files: a lockfile, which anyone can edit, cannot.
+func (s *scale) add(ctx context.Context, held contents) {
+	var own []weighed
+	for _, f := range held.fields {
+		if result, ok := s.judgeChoices(ctx, f.choices); ok {
+			own = append(own, weighed{Source{Kind: f.kind, Path: f.path, Result: result}, f.isListed, f.isPointer})
+		}
+	}
+	for _, f := range held.files {
+		own = append(own, weighed{Source: Source{Kind: LicenseFile, Path: f.path, Result: s.judgeFile(ctx, f)}, isListed: true})
+	}
+	for _, source := range own {
+		source.SetAside = s.explain(ctx, source, own)
+		identity := source.Source
+		identity.Path, identity.Model = "", nil
+		if !s.seen[identity] {
+			s.seen[identity] = true
+			source.Path = safetext.Line(source.Path, maxShownLength)
+			s.sources = append(s.sources, source)
+		}
+	}
+}
+
+func (s *scale) judgeFile(ctx context.Context, f file) license.Result {
+	if f.err != nil {
+		return license.Unjudged("a licence file could not be read: " + safetext.Line(f.err.Error(), maxShownLength))
+	}
+	return s.judge.Text(ctx, f.text)
+}
+
+// judgeChoices takes the mildest of a field's alternatives. It reports false
+// for a field that declares nothing, or only the name of a file.
+func (s *scale) judgeChoices(ctx context.Context, choices []string) (license.Result, bool) {
+	var results []license.Result
+	var expressions []string
+	for _, choice := range choices {
+		if _, isFileName := license.ReferencedFile(choice); isFileName || license.Undeclared(choice) {
+			continue
+		}
+		result := s.judge.Declared(ctx, choice)
+		results = append(results, result)
+		if result.Method == license.MethodSPDX {
+			expressions = append(expressions, "("+result.SPDX+")")
+		}
+	}
+	if len(results) == 0 {
+		return license.Result{}, false
+	}
+	if len(results) > 1 && len(expressions) == len(results) {
+		return s.judge.Declared(ctx, strings.Join(expressions, " OR ")), true
+	}
+	mildest := results[0]
+	for _, result := range results[1:] {
+		if mildest.Verdict.StricterThan(result.Verdict) {
+			mildest = result
+		}
+	}
+	return mildest, true
+}
+
+// explain says why a strict source is no disagreement with its siblings.
+func (s *scale) explain(ctx context.Context, source weighed, siblings []weighed) SetAside {
+	if !source.isListed || source.Verdict == license.Safe || source.Method != license.MethodKnownText && source.Method != license.MethodSPDX {
+		return ""
+	}
+	ids := idsOf(source.SPDX)
+	// An added restriction makes a text stricter than its id, or changes its trait.
+	plain := s.judge.Declared(ctx, source.SPDX)
+	if len(ids) == 0 || source.Verdict.StricterThan(plain.Verdict) || source.Trait != plain.Trait {
+		return ""
+	}
+	var reason SetAside
+	for _, sibling := range siblings {
+		if !source.Verdict.StricterThan(sibling.Verdict) {
+			continue
+		}
+		named := idsOf(sibling.SPDX)
+		switch {
+		case !sibling.isListed && !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(named, id) }):
+			return Declared
+		case source.Kind == LicenseFile && slices.Equal(ids, []string{"GPL-3.0"}) && slices.Contains(named, "LGPL-3.0"):
+			reason = Companion
+		}
+	}
+	return reason
+}
+
+// idsOf lists the licences in an expression, without "or later" and exceptions.
+func idsOf(text string) []string {
+	expression, err := spdx.Parse(text)
+	if err != nil {
+		return nil
+	}
+	var ids []string
+	for pending := []spdx.Expression{expression}; len(pending) > 0; pending = append(pending[1:], pending[0].Operands...) {
+		if pending[0].Operator == "" {
+			ids = append(ids, pending[0].Term.ID)
+		}
+	}
+	return ids
+}
+
+func (s *scale) license() *License {
+	hasText := slices.ContainsFunc(s.sources, func(w weighed) bool { return w.Kind == LicenseFile && w.Method != license.MethodNone })
+	found := &License{Result: license.Unjudged("no licence was found")}
+	for _, source := range s.sources {
+		if source.isPointer && source.Method == license.MethodNone && hasText {
+			source.SetAside = Pointer
+		}
+		found.Sources = append(found.Sources, source.Source)
+		if source.SetAside != "" {
+			continue
+		}
+		found.Disagreement = found.Disagreement || found.Found && source.Verdict != found.Verdict
+		tellsMore := source.Verdict == found.Verdict && found.SPDX == "" && source.SPDX != ""
+		if !found.Found || source.Verdict.StricterThan(found.Verdict) || tellsMore {
+			found.Found, found.Result = true, source.Result
+		}
+	}
+	return found
+}
