@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func (a *app) agentCommands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{a.scanCommand(), a.hookCommand(), a.initCommand()}
 }

@@ -1,7 +1,7 @@
 package hook
 
 import (
-	"bytes"
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -23,9 +23,7 @@ type Event struct {
 	Host   Host
 	Moment Moment
 	// Dir is the agent's working folder. It may be empty or relative.
-	Dir string
-	// Workspace is the first folder that Cursor has open.
-	Workspace  string
+	Dir        string
 	Prompt     string
 	Command    string
 	PowerShell bool
@@ -56,16 +54,18 @@ type shellInput struct {
 // set even when there is an error.
 func ReadEvent(in io.Reader, configured Host) (Event, error) {
 	event := Event{Host: configured}
-	text, err := io.ReadAll(io.LimitReader(in, MaxEventBytes+1))
-	if err != nil {
-		return event, fmt.Errorf("cannot read the event: %w", err)
+	limited := &io.LimitedReader{R: in, N: MaxEventBytes + 1}
+	buffered := bufio.NewReader(limited)
+	if first, _, err := buffered.ReadRune(); err == nil && first != '\ufeff' {
+		_ = buffered.UnreadRune() // it cannot fail after ReadRune
 	}
-	if len(text) > MaxEventBytes {
+	// One value is read, so a host that leaves the pipe open does not hold the hook.
+	var p payload
+	err := json.UnmarshalDecode(jsontext.NewDecoder(buffered, lenient()), &p)
+	if limited.N == 0 {
 		return event, fmt.Errorf("the event is larger than the limit of %d bytes", MaxEventBytes)
 	}
-	var p payload
-	// The decoder's own message would quote the event.
-	if decode(bytes.TrimPrefix(text, []byte("\ufeff")), &p) != nil {
+	if err != nil { // the decoder's own message would quote the event
 		return event, errors.New("standard input is not a hook event in JSON")
 	}
 	switch {
@@ -74,10 +74,10 @@ func ReadEvent(in io.Reader, configured Host) (Event, error) {
 	case p.Name == "BeforeAgent", p.Name == "BeforeTool":
 		event.Host = Gemini
 	}
-	if len(p.WorkspaceRoots) > 0 {
-		event.Workspace = fromURIPath(p.WorkspaceRoots[0])
+	if p.Dir == "" && len(p.WorkspaceRoots) > 0 {
+		p.Dir = p.WorkspaceRoots[0]
 	}
-	event.Dir, event.Moment = cmp.Or(fromURIPath(p.Dir), event.Workspace), p.moment()
+	event.Dir, event.Moment = fromURIPath(p.Dir), p.moment()
 	if p.Prompt != nil {
 		event.Prompt = *p.Prompt
 	}
@@ -87,9 +87,11 @@ func ReadEvent(in io.Reader, configured Host) (Event, error) {
 	return event, err
 }
 
-func decode[T any](text []byte, into *T) error {
-	return json.Unmarshal(text, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+func lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
+
+func decode[T any](text []byte, into *T) error { return json.Unmarshal(text, into, lenient()) }
 
 // fromURIPath undoes Cursor's /c:/folder on Windows.
 func fromURIPath(name string) string {

@@ -25,8 +25,8 @@ type Run struct {
 	DataTime  time.Time
 }
 
-// New makes the record of a run in the repository at root.
-func New(root *os.Root, run Run) *Record {
+// newRecord makes the record of a run in the repository at root.
+func newRecord(root *os.Root, run Run) *Record {
 	fromRoot := func(name string) string {
 		relative, err := filepath.Rel(root.Name(), resolve(run.Base, filepath.FromSlash(name)))
 		if err != nil {

@@ -27,6 +27,9 @@ var (
 // FindRoot returns the folder whose record speaks for dir: the root of the
 // repository, or outside one, the nearest folder with a record, or dir.
 func FindRoot(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
 	if root, ok := input.RepositoryRoot(dir); ok {
 		return root
 	}

@@ -12,6 +12,16 @@ import (
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
+// Store records a run in the repository whose root is the folder top.
+func Store(top string, run Run) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return diag.Errorf(diag.WriteFailed, "make the repository's root readable", "cannot write %s: %w", Path, err)
+	}
+	defer root.Close()
+	return newRecord(root, run).Save(root)
+}
+
 // Save replaces the repository's record in one step.
 func (r *Record) Save(root *os.Root) error {
 	text := r.Encode()

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -33,14 +32,6 @@ type Trial struct {
 	Passed bool   `json:"passed"`
 	// Detail is what the hook said, or what is wrong.
 	Detail string `json:"detail"`
-}
-
-// HasHooks reports whether the scope's settings for a host hold one of our hooks.
-func (s Scope) HasHooks(host hook.Host, moments ...hook.Moment) bool {
-	d, err := s.hookSettings(host)
-	return s.Dir != "" && err == nil && slices.ContainsFunc(hookSlots(host), func(slot hookSlot) bool {
-		return slices.Contains(moments, slot.moment) && len(findHooks(d, slot, "")) > 0
-	})
 }
 
 func (s Scope) hookSettings(host hook.Host) (*document, error) {
@@ -94,8 +85,7 @@ func (s Scope) trusts(program, self string) bool {
 	if err != nil {
 		return false
 	}
-	info, err := os.Stat(program)
-	if own, ownErr := os.Stat(self); err == nil && ownErr == nil && os.SameFile(info, own) {
+	if sameFile(program, self) {
 		return true
 	}
 	within := func(resolve func(string) (string, error)) bool {

@@ -175,7 +175,7 @@ func (r *reader) composer(c call) {
 	case name == "create-project" && len(args.operands) > 0:
 		r.addAll(withVersion(args.first(0), ":", args.operand(2)), ComposerSpec)
 	case oneOf(name, "install i create-project"):
-		r.locked(c.in(args.value("-d --working-dir")), "", "composer.lock")
+		r.locked(c.in(args.value("-d --working-dir")), "composer.json", "composer.lock")
 	default:
 		r.otherSubcommand(c, name)
 	}

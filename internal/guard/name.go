@@ -1,0 +1,163 @@
+package guard
+
+import (
+	"slices"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/affected"
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/version"
+)
+
+// RecentFor is how long after a report of malware a name needs an exact
+// version: until then, the registry may still serve the bad release as its newest.
+const RecentFor = 7 * 24 * time.Hour
+
+// unpinned judges a name whose version the package manager will pick.
+func (j *judge) unpinned(pkg target.Package, file string) error {
+	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
+	if err != nil {
+		return err
+	}
+	switch history.Coverage {
+	case check.Unchecked:
+		j.unchecked(pkg.String(), "the snapshot does not cover its ecosystem")
+	case check.NotListed:
+		j.add(Concern{Kind: NotListed, Package: pkg, File: file})
+	}
+	claims := j.inForce(pkg, history.Claims)
+	if waived := slices.DeleteFunc(idsOf(history.Claims), func(id string) bool {
+		return slices.ContainsFunc(claims, func(c check.Claim) bool { return c.ID == id })
+	}); len(waived) > 0 {
+		j.add(Concern{Kind: Waived, Package: pkg, File: file, IDs: waived})
+	}
+	if len(claims) == 0 || j.denyName(pkg, file, claims) {
+		return nil
+	}
+	grave, lesser := where(claims, func(c check.Claim) bool { return !isLesser(c) }), where(claims, isLesser)
+	if file != "" {
+		// A file may name hundreds, so only malware is worth a line each.
+		grave, lesser = where(grave, isMalware), nil
+	}
+	if len(grave)+len(lesser) > 0 {
+		j.add(Concern{
+			Kind: Unpinned, Package: pkg, File: file, IDs: idsOf(grave), Avoid: versionsOf(grave),
+			Lesser: len(idsOf(lesser)), LastFix: lastFix(pkg.Ecosystem, lesser), Unfixed: idsOf(where(lesser, namesNoFix)),
+		})
+	}
+	return nil
+}
+
+// denyName denies a name if the version that would be picked may well be malware.
+func (j *judge) denyName(pkg target.Package, file string, claims []check.Claim) bool {
+	malware := where(claims, isMalware)
+	kind, reasons := MaliciousName, where(malware, hasNoUpperEnd)
+	if len(reasons) == 0 {
+		// A report bears only its day, so the week runs from that day's end.
+		kind, reasons = RecentMalware, where(malware, func(c check.Claim) bool { return j.Now.Sub(c.Reported) < RecentFor+24*time.Hour })
+	}
+	if len(reasons) == 0 {
+		return false
+	}
+	denial := Concern{Kind: kind, Denies: true, Package: pkg, File: file, IDs: idsOf(reasons), Avoid: versionsOf(malware)}
+	if pkg.Version = lastFix(pkg.Ecosystem, malware); pkg.Version != "" {
+		// An unreadable record only costs the suggestion.
+		if fixed, err := j.checker.Package(pkg); err == nil {
+			if left, _ := j.weigh(&fixed); left.Kind == 0 || left.Kind == Vulnerable {
+				denial.Instead = []string{pkg.Version}
+			}
+		}
+	}
+	j.add(denial)
+	return true
+}
+
+// private looks only for the mark of a dependency-confusion attack.
+func (j *judge) private(pkg target.Package, file string) error {
+	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
+	if malware := where(history.Claims, isMalware); len(malware) > 0 {
+		j.add(Concern{Kind: Namesake, Package: pkg, File: file, IDs: idsOf(malware)})
+	} else if file == "" {
+		j.add(Concern{Kind: Remark, Subject: pkg.String(), Cause: "it is private, so it is not checked"})
+	}
+	return err
+}
+
+// inForce leaves out what the policy ignores.
+func (j *judge) inForce(pkg target.Package, claims []check.Claim) []check.Claim {
+	pkg.Version = "" // an ignore of one version says nothing of a claim on others
+	return where(claims, func(c check.Claim) bool { return !j.waives(pkg, &c.Finding) })
+}
+
+func where(claims []check.Claim, keep func(check.Claim) bool) []check.Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c check.Claim) bool { return !keep(c) })
+}
+
+func isMalware(c check.Claim) bool { return c.Malicious }
+
+func isLesser(c check.Claim) bool { return kindOf(&c.Finding) == Vulnerable }
+
+func namesNoFix(c check.Claim) bool { return len(c.Versions.Fixes) == 0 && hasNoUpperEnd(c) }
+
+// hasNoUpperEnd also holds for an advisory that names no version at all.
+func hasNoUpperEnd(c check.Claim) bool {
+	return len(c.Versions.Intervals)+len(c.Versions.Listed) == 0 && c.Versions.Doubt == affected.NoVersionsGiven ||
+		slices.ContainsFunc(c.Versions.Intervals, func(i affected.Interval) bool { return i.End == affected.Open })
+}
+
+func idsOf(claims []check.Claim) []string {
+	var ids []string
+	for i := range claims {
+		ids = append(ids, claims[i].ID)
+	}
+	return distinct(ids)
+}
+
+// versionsOf writes what the claims affect as ranges and single versions, malware first.
+func versionsOf(claims []check.Claim) []string {
+	var versions []string
+	for _, claim := range slices.Concat(where(claims, isMalware), claims) {
+		if claim.Versions.Everything() {
+			return []string{"*"}
+		}
+		for _, interval := range claim.Versions.Intervals {
+			if interval.End == affected.LastAffected && interval.From == interval.Until {
+				versions = append(versions, interval.From)
+			} else {
+				versions = append(versions, interval.String())
+			}
+		}
+		versions = append(versions, claim.Versions.Listed...)
+	}
+	return distinct(versions)
+}
+
+// distinct drops repeats and keeps the order.
+func distinct(items []string) []string {
+	seen := make(map[string]bool, len(items))
+	return slices.DeleteFunc(items, func(item string) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// lastFix returns the highest version that any of the claims names as fixed.
+func lastFix(ecosystem target.Ecosystem, claims []check.Claim) string {
+	var (
+		last version.Version
+		text string
+	)
+	for i := range claims {
+		for _, fixed := range claims[i].Versions.Fixes {
+			if parsed, err := ecosystem.Scheme().Parse(fixed); err == nil && (text == "" || version.Compare(parsed, last) > 0) {
+				last, text = parsed, fixed
+			}
+		}
+	}
+	if ecosystem == target.Go && text != "" && text[0] != 'v' {
+		return "v" + text
+	}
+	return text
+}

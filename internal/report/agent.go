@@ -1,0 +1,59 @@
+package report
+
+import (
+	"path/filepath"
+
+	"github.com/vulngraph/vulngraph/internal/setup"
+)
+
+// Recorded says what became of a scan's record.
+func (p *Printer) Recorded(path string, written bool) {
+	p.Blank()
+	if written {
+		p.Linef("Recorded in %s", filepath.ToSlash(path))
+	} else {
+		p.Linef("%s: %s is as it was", Yellow.Of("Not recorded"), filepath.ToSlash(path))
+	}
+}
+
+// Setup prints what init changed or tried. Paths below the working folder are shown from there.
+func (p *Printer) Setup(result *setup.Result, working string) {
+	for _, change := range result.Changes {
+		path := change.Path
+		if relative, err := filepath.Rel(working, path); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+		action := Bold.Of(string(change.Action))
+		if change.Action == setup.Unchanged {
+			action.Style = Dim
+		} else if result.DryRun {
+			action.Text = "would be " + action.Text
+		}
+		p.Linef("%s: %s %s", change.Host, filepath.ToSlash(path), action)
+		var rows [][]Styled
+		for _, entry := range change.Entries {
+			rows = append(rows, []Styled{Dim.Of(entry.Event), Plain.Of(entry.Command)})
+		}
+		p.Table("  ", rows)
+	}
+	for _, trial := range result.Trials {
+		outcome := Green.Of("ok")
+		if !trial.Passed {
+			outcome = Alarm.Of("FAILED")
+		}
+		p.Linef("%s: %s %s", trial.Host, trial.Event, outcome)
+		if trial.Input != "" {
+			p.Linef("  %s", Dim.Of("> "+trial.Input))
+		}
+		if trial.Detail == "" {
+			p.Linef("  %s", Dim.Of("(nothing to say, as there is no scan on record)"))
+		}
+		p.Paragraphs("  ", trial.Detail)
+	}
+	if len(result.Notes) > 0 {
+		p.Blank()
+	}
+	for _, note := range result.Notes {
+		p.Linef("%s", note)
+	}
+}
