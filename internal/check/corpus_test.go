@@ -1,0 +1,173 @@
+package check_test
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/testkit"
+	"github.com/vulngraph/vulngraph/internal/testkit/snapkit"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+func corpusChecker(t *testing.T) *check.Checker {
+	return check.New(snapkit.Corpus(t), check.Conditions{})
+}
+
+func lines(t *testing.T, path string) []string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil && !os.IsNotExist(err) {
+		t.Fatal(err)
+	}
+	return slices.Sorted(strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' }))
+}
+
+// matches spells a result as the corpus's lists do, a line for each matching record.
+func matches(result *check.Result, withFix bool) []string {
+	var found []string
+	for _, o := range result.Observations {
+		for _, finding := range o.Findings {
+			for _, id := range finding.Advisories {
+				fields := []string{id, string(o.Target.Ecosystem), o.Target.Name, o.Target.Version}
+				if withFix {
+					fields = append(fields, cmp.Or(finding.Fixed, "-"))
+				}
+				found = append(found, strings.Join(fields, "\t"))
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func compareLists(t *testing.T, what string, got, want []string) {
+	t.Helper()
+	for _, line := range want {
+		if !slices.Contains(got, line) {
+			t.Errorf("%s: missed %s", what, line)
+		}
+	}
+	for _, line := range got {
+		if !slices.Contains(want, line) {
+			t.Errorf("%s: extra %s", what, line)
+		}
+	}
+}
+
+// readFolder checks a corpus folder's one dependency file.
+func readFolder(t *testing.T, checker *check.Checker, dir string) *check.Result {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	files = slices.DeleteFunc(files, func(path string) bool {
+		_, known := lockfile.KindOf(filepath.Base(path))
+		return !known || filepath.Base(path) == "go.sum"
+	})
+	request, err := input.Gather(t.Context(), files, input.Options{Dir: dir})
+	must(t, err)
+	if len(request.Files) != 1 {
+		t.Fatalf("read %d files: %v", len(request.Files), request.Failures)
+	}
+	result, err := checker.Run(request)
+	must(t, err)
+	return result
+}
+
+func TestCorpusMatches(t *testing.T) {
+	checker := corpusChecker(t)
+	lists, _ := filepath.Glob(testkit.Corpus(t, "lockfiles") + "/*/expected.txt")
+	if len(lists) == 0 {
+		t.Fatal("the corpus has no lockfiles")
+	}
+	for _, list := range lists {
+		dir := filepath.Dir(list)
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			want := lines(t, filepath.Join(dir, "matches.txt"))
+			coordinates := func(list string) (all []string) {
+				for _, line := range lines(t, list) {
+					all = append(all, strings.Replace(strings.Replace(line, "\t", ":", 1), "\t", "@", 1))
+				}
+				return all
+			}
+			named := run(t, checker, coordinates(list)...)
+			compareLists(t, "as coordinates", matches(named, false), want)
+			for _, o := range named.Observations {
+				if o.Gap != nil {
+					t.Errorf("%s is unchecked: %+v %+v", o.Target.Value, o.Gap, o.Candidates)
+				}
+			}
+
+			want = append(want, matches(run(t, checker, coordinates(filepath.Join(dir, "go-sum-extra.txt"))...), false)...)
+			result := readFolder(t, checker, dir)
+			compareLists(t, "as a file", matches(result, false), want)
+			var unchecked []string
+			for _, o := range result.Observations {
+				if o.Coverage == check.Unchecked {
+					unchecked = append(unchecked, o.Target.Name)
+				}
+			}
+			compareLists(t, "unchecked", unchecked, lines(t, filepath.Join(dir, "unchecked.txt")))
+			if len(unchecked) > 0 && !result.Partial {
+				t.Error("unchecked entries did not set partial")
+			}
+		})
+	}
+}
+
+func TestCaseFindings(t *testing.T) {
+	lists, _ := filepath.Glob(testkit.Corpus(t, "cases") + "/*/findings.txt")
+	if len(lists) == 0 {
+		t.Fatal("the corpus has no cases with findings")
+	}
+	for _, list := range lists {
+		dir := filepath.Dir(list)
+		paths, _ := filepath.Glob(dir + "/advisories/*.json")
+		var records []string
+		for _, path := range paths {
+			record, err := os.ReadFile(path)
+			must(t, err)
+			records = append(records, string(record))
+		}
+		compareLists(t, filepath.Base(dir), matches(readFolder(t, checkerOf(t, records...), dir), true), lines(t, list))
+	}
+}
+
+func TestWellKnownTargets(t *testing.T) {
+	checker := corpusChecker(t)
+	php := observe(t, checker, "CVE-2024-4577")
+	if php.Verdict.Disposition != verdict.ActivelyExploited || *php.Metadata.CVSS != 9.8 || !php.Metadata.KEVListed {
+		t.Errorf("CVE-2024-4577: %+v %+v", php.Verdict, php.Metadata.AdvisoryFacts)
+	}
+	for text, want := range map[string]string{
+		"npm:lodash@4.17.15": "CVE-2020-28500 CVE-2020-8203 CVE-2021-23337 CVE-2025-13465 CVE-2026-2950 CVE-2026-4800",
+		"npm:lodash@4.17.21": "CVE-2025-13465 CVE-2026-2950 CVE-2026-4800",
+		"npm:lodash@4.18.0":  "",
+	} {
+		if got := findingIDs(observe(t, checker, text)); got != want {
+			t.Errorf("%s has %q, want %q", text, got, want)
+		}
+	}
+	// An advisory that only mentions this CVE has a higher score.
+	if score := *observe(t, checker, "CVE-2021-23337").Metadata.CVSS; score != 7.2 {
+		t.Errorf("CVE-2021-23337 has CVSS %v", score)
+	}
+	for _, text := range []string{"npm:event-stream@3.3.6", "npm:ua-parser-js@0.7.29", "npm:dot-environment@1.0.0"} {
+		if o := observe(t, checker, text); !o.Malicious() || o.Verdict.Action != verdict.PatchNow {
+			t.Errorf("%s: %+v", text, o.Verdict)
+		}
+	}
+	if o := observe(t, checker, "npm:ua-parser-js@0.7.28"); o.Malicious() {
+		t.Error("ua-parser-js 0.7.28 is called malware")
+	}
+	for text, want := range map[string]verdict.Disposition{"npm:lodash@4.18.0": verdict.NotAffected, "npm:no-such-package@1.0.0": verdict.Unknown} {
+		if got := observe(t, checker, text).Verdict.Disposition; got != want {
+			t.Errorf("%s is %s, want %s", text, got, want)
+		}
+	}
+}
