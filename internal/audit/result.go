@@ -130,19 +130,9 @@ type MissingLicenses struct {
 	Advice   string `json:"advice"`
 }
 
-// PolicySource says where the policy came from.
-type PolicySource string
-
-// The sources of a policy.
-const (
-	BuiltinPolicy    PolicySource = "built-in"
-	RepositoryPolicy PolicySource = "repository"
-	NamedPolicy      PolicySource = "named"
-)
-
 // PolicySummary names the policy that was applied.
 type PolicySummary struct {
-	Source PolicySource `json:"source"`
+	Source policy.Source `json:"source"`
 	Path   string       `json:"path,omitzero"`
 	// FromBase is set where the file was read at the base revision.
 	FromBase bool `json:"from_base,omitzero"`

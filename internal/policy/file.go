@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileSize bounds a policy, a VEX file or a file to import. A statement
+// takes about 500 bytes, so this holds tens of thousands.
+const MaxFileSize = 16 << 20
+
+// File is a policy or VEX file on disk.
+type File struct {
+	// Path is absolute.
+	Path string
+	// Within is the tree that a repository's own file may not leave, by a link
+	// or otherwise. It is empty for a file that the user named.
+	Within string
+}
+
+// Reader returns a file's text. Its error wraps fs.ErrNotExist if there is no such file.
+type Reader func(File) (string, error)
+
+// ReadDisk is the Reader of the working copy.
+func ReadDisk(file File) (string, error) {
+	// A named pipe must not make the opening wait for a writer.
+	const flags = os.O_RDONLY | syscall.O_NONBLOCK
+	if file.Within == "" {
+		return readOpened(os.OpenFile(file.Path, flags, 0))
+	}
+	name, err := filepath.Rel(file.Within, file.Path)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(file.Within)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	opened, err := root.OpenFile(name, flags, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		// A policy behind a broken link is lost, not absent.
+		if _, linkErr := root.Readlink(name); linkErr == nil {
+			return "", errors.New("it is a link to something that does not exist")
+		}
+	}
+	return readOpened(opened, err)
+}
+
+// ReadTree returns the text of a file in a tree, as ReadDisk would.
+func ReadTree(tree fs.FS, name string) (string, error) { return readOpened(tree.Open(name)) }
+
+func readOpened(file fs.File, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	switch info, err := file.Stat(); {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not an ordinary file")
+	case info.Size() > MaxFileSize:
+		return "", fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileSize), unicode.BOMOverride(transform.Nop)))
+	return string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))), err
+}
+
+// cause leaves out the absolute path that the system's errors repeat.
+func cause(err error) error {
+	if wrapped, ok := errors.AsType[*fs.PathError](err); ok {
+		return wrapped.Err
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// AnyAdvisory is the id of an ignore that sets aside all of a package's
+// findings. It never covers malware.
+const AnyAdvisory = "*"
+
+// Ignore sets a finding aside. It is an entry of a policy's ignores, or an
+// OpenVEX statement about one package.
+type Ignore struct {
+	Waiver  `json:",inline"`
+	Aliases []string `json:"aliases,omitempty"`
+	Package Selector `json:"package,omitzero"`
+	// Paths, if any, must between them match every file that names the package.
+	Paths []string `json:"paths,omitempty"`
+	// Product is what a VEX statement's subcomponent is a part of.
+	Product Selector `json:"product,omitzero"`
+	// Stated is a VEX statement's time. Of those about one finding the latest counts.
+	Stated time.Time `json:"stated,omitzero"`
+}
+
+// FromVEX reports whether it is an OpenVEX statement.
+func (i *Ignore) FromVEX() bool { return !i.Stated.IsZero() }
+
+// Waives is false for a VEX statement that confirms a finding or leaves it open.
+func (i *Ignore) Waives() bool {
+	return i.Status != statusAffected && i.Status != statusUnderInvestigation
+}
+
+// ExpiredOn reports whether the waiver's last day is over.
+func (w Waiver) ExpiredOn(today Date) bool { return w.Expires != "" && w.Expires < today }
+
+// Subject is an observation, and where it stands in the project.
+type Subject struct {
+	*check.Observation
+	// Files are those that name the package, from the top of the repository.
+	// There are none for a package that was named directly.
+	Files []string
+	// Dev is set where the package is for development only.
+	Dev bool
+}
+
+// namesOf returns the ids by which an ignore can name a finding. Aliases often
+// name a neighbouring bug, so they leave out another CVE, and what is the own
+// record of another of the package's findings.
+func namesOf(finding *check.Finding, recordsOfPackage map[string]bool) []string {
+	names := append([]string{finding.ID}, finding.Advisories...)
+	for _, alias := range finding.Aliases {
+		if otherCVE := target.IsCVE(alias) && target.IsCVE(finding.ID); !otherCVE && !recordsOfPackage[alias] {
+			names = append(names, alias)
+		}
+	}
+	return append(names, AnyAdvisory)
+}
+
+func (i *Ignore) covers(subject Subject) bool {
+	if !i.Package.matches(subject.Target.Package()) {
+		return false
+	}
+	if len(i.Paths) > 0 && (len(subject.Files) == 0 || slices.ContainsFunc(subject.Files, i.missesFile)) {
+		return false
+	}
+	return i.Product.IsZero() || !slices.ContainsFunc(subject.Locations, i.reachedBesideProduct)
+}
+
+func (i *Ignore) missesFile(file string) bool {
+	return strings.HasPrefix(file, "../") || !slices.ContainsFunc(i.Paths, func(pattern string) bool {
+		return pattern == "." || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
+	})
+}
+
+// reachedBesideProduct reports whether the statement's product is one of the
+// file's dependencies, and the package is also used by some other route. What a
+// library says of its own use of a package says nothing of the project's. A
+// product that is no dependency is taken to be the project.
+func (i *Ignore) reachedBesideProduct(location check.Location) bool {
+	inventory := location.Inventory
+	if inventory == nil || !slices.ContainsFunc(inventory.Entries, func(entry lockfile.Entry) bool {
+		return entry.Status != lockfile.FirstParty && i.Product.matchesName(entry.Package)
+	}) {
+		return false
+	}
+	dependents := map[lockfile.Node][]lockfile.Node{}
+	for _, edge := range inventory.Edges {
+		dependents[edge.To] = append(dependents[edge.To], edge.From)
+	}
+	seen, throughProduct := map[lockfile.Node]bool{}, false
+	for queue := slices.Clone(location.Nodes); len(queue) > 0; queue = queue[1:] {
+		switch node := queue[0]; {
+		case seen[node]:
+		case node != lockfile.Root && i.Product.matches(inventory.Entry(node).Package):
+			throughProduct = true
+		case node == lockfile.Root || len(dependents[node]) == 0 || inventory.Entry(node).Direct == lockfile.Yes:
+			return true
+		default:
+			seen[node], queue = true, append(queue, dependents[node]...)
+		}
+	}
+	return !throughProduct
+}

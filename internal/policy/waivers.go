@@ -1,0 +1,178 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+)
+
+// Waivers applies a policy's ignores and licence exceptions on one day, and
+// notes which were of use. It is not safe for concurrent use.
+type Waivers struct {
+	policy *Policy
+	today  Date
+	byID   map[string][]*Ignore
+	used   map[*Waiver]bool
+	// refused has, for an ignore that may not waive malware, the package that it met.
+	refused map[*Waiver]string
+}
+
+// Waivers returns the policy's waivers as they stand at a moment.
+func (p *Policy) Waivers(now time.Time) *Waivers {
+	w := &Waivers{policy: p, today: DateOf(now), byID: map[string][]*Ignore{}, used: map[*Waiver]bool{}, refused: map[*Waiver]string{}}
+	for i := range p.Ignores {
+		ignore := &p.Ignores[i]
+		for _, id := range append([]string{ignore.ID}, ignore.Aliases...) {
+			id = strings.ToUpper(id)
+			w.byID[id] = append(w.byID[id], ignore)
+		}
+	}
+	return w
+}
+
+// Findings returns, for each of the subject's findings in order, the ignore
+// that sets it aside, or nil. An advisory counts as its own one finding.
+func (w *Waivers) Findings(subject Subject) []*Ignore {
+	findings := findingsOf(subject.Observation)
+	ignores := make([]*Ignore, len(findings))
+	if len(w.byID) == 0 || len(findings) == 0 {
+		return ignores
+	}
+	records := map[string]bool{}
+	for _, finding := range findings {
+		for _, id := range finding.Advisories {
+			records[id] = true
+		}
+	}
+	for i := range findings {
+		ignores[i] = w.finding(subject, &findings[i], records)
+	}
+	return ignores
+}
+
+func (w *Waivers) finding(subject Subject, finding *check.Finding, records map[string]bool) *Ignore {
+	var own, latest *Ignore
+	for _, name := range namesOf(finding, records) {
+		for _, ignore := range w.byID[strings.ToUpper(name)] {
+			switch {
+			case !ignore.covers(subject) || ignore.Waives() && ignore.ExpiredOn(w.today):
+				continue
+			case finding.Malicious && (w.policy.Source != Named || ignore.FromVEX() || ignore.ID == AnyAdvisory):
+				if ignore.Waives() {
+					w.refused[&ignore.Waiver] = subject.Target.Value
+				}
+			case !ignore.FromVEX():
+				if own == nil {
+					own = ignore
+				}
+			case latest == nil || ignore.Stated.After(latest.Stated) || ignore.Stated.Equal(latest.Stated) && !ignore.Waives():
+				latest = ignore
+			}
+			w.used[&ignore.Waiver] = true
+		}
+	}
+	if own == nil && latest != nil && latest.Waives() {
+		return latest
+	}
+	return own
+}
+
+// License returns the exception that excuses a package's licence, or nil. The
+// expression is empty where the licence has no SPDX id, or was not found.
+func (w *Waivers) License(subject Subject, expression string) *Waiver {
+	for i := range w.policy.Licenses.Exceptions {
+		exception := &w.policy.Licenses.Exceptions[i]
+		if !exception.ExpiredOn(w.today) && exception.Package.matches(subject.Target.Package()) &&
+			(exception.License == "" || strings.EqualFold(exception.License, expression)) {
+			w.used[&exception.Waiver] = true
+			return &exception.Waiver
+		}
+	}
+	return nil
+}
+
+// Expired warns of each waiver whose last day is over.
+func (w *Waivers) Expired() []diag.Message {
+	var warnings []diag.Message
+	w.each(func(waiver *Waiver, what string, vex bool) {
+		if !waiver.ExpiredOn(w.today) {
+			return
+		}
+		text := fmt.Sprintf("%s: %s expired on %s", waiver.Origin, what, waiver.Expires)
+		if vex {
+			text = fmt.Sprintf("%s: its statements expired on %s", waiver.Origin.File, waiver.Expires)
+		}
+		warnings = append(warnings, diag.Message{Code: diag.IgnoreExpired, Message: text, Hint: "weigh it again, then give it a new date or remove it"})
+	})
+	return slices.Compact(warnings)
+}
+
+// Refused warns of each ignore that met malware, and may not waive it.
+func (w *Waivers) Refused() []diag.Message {
+	var warnings []diag.Message
+	w.each(func(waiver *Waiver, what string, _ bool) {
+		if pkg, ok := w.refused[waiver]; ok {
+			warnings = append(warnings, diag.Message{
+				Code: diag.IgnoreRefused, Message: fmt.Sprintf("%s: %s cannot waive malware in %s", waiver.Origin, what, pkg),
+				Hint: "remove the package; if the record is wrong, ignore it by its id in a file named with --policy",
+			})
+		}
+	})
+	return warnings
+}
+
+// Unused warns of the waivers in force that have matched nothing so far. A VEX
+// file may speak of many products, so it gets one warning.
+func (w *Waivers) Unused() []diag.Message {
+	var warnings []diag.Message
+	idle := map[string][]string{}
+	w.each(func(waiver *Waiver, what string, vex bool) {
+		switch {
+		case w.used[waiver] || waiver.ExpiredOn(w.today):
+		case vex:
+			idle[waiver.Origin.File] = append(idle[waiver.Origin.File], what)
+		default:
+			warnings = append(warnings, diag.Message{
+				Code: diag.IgnoreUnused, Message: fmt.Sprintf("%s: %s matches nothing", waiver.Origin, what),
+				Hint: "check what it names, and remove it if it is no longer needed",
+			})
+		}
+	})
+	for _, file := range w.policy.VEX {
+		if statements := idle[file]; len(statements) > 0 {
+			text := fmt.Sprintf("%s: %s matches nothing", file, statements[0])
+			if len(statements) > 1 {
+				text += fmt.Sprintf(" (and %d more)", len(statements)-1)
+			}
+			warnings = append(warnings, diag.Message{
+				Code: diag.IgnoreUnused, Message: text,
+				Hint: "a statement applies to the package URLs among its products or their subcomponents",
+			})
+		}
+	}
+	return warnings
+}
+
+// each visits the waivers in the order of their files.
+func (w *Waivers) each(visit func(waiver *Waiver, what string, vex bool)) {
+	for i := range w.policy.Licenses.Exceptions {
+		exception := &w.policy.Licenses.Exceptions[i]
+		visit(&exception.Waiver, "the licence exception for "+exception.Package.String(), false)
+	}
+	for i := range w.policy.Ignores {
+		if ignore := &w.policy.Ignores[i]; ignore.Waives() {
+			what := "the ignore of " + ignore.ID
+			if ignore.FromVEX() {
+				what = "the statement on " + ignore.ID
+			}
+			if !ignore.Package.IsZero() {
+				what += " in " + ignore.Package.String()
+			}
+			visit(&ignore.Waiver, what, ignore.FromVEX())
+		}
+	}
+}
