@@ -51,14 +51,19 @@ type Concern struct {
 	Package target.Package
 	// File is the dependency file that asks for Package, if the command does not.
 	File string
+	// Import is the Go package that the command names, where Package is only a
+	// module that may hold it.
+	Import string
 	// IDs are the advisories or findings concerned, worst first.
 	IDs      []string
 	Severity verdict.Severity
 
 	// Instead holds versions to use that would not be denied, the best first.
-	Instead []string
+	Instead []Alternative
 	// Avoid holds the versions and ranges that would be denied. "*" is all.
 	Avoid []string
+	// Hazards are the versions of an unpinned name that would be denied, by kind.
+	Hazards []Hazard
 	// Lesser counts the other advisories of an unpinned name. LastFix is the
 	// highest version that fixes one, and Unfixed are those with no end.
 	Lesser  int
@@ -71,6 +76,19 @@ type Concern struct {
 
 	// Subject and Cause say what was Unchecked, or what a Remark is about, and why.
 	Subject, Cause string
+}
+
+// Alternative is a version that would not be denied.
+type Alternative struct {
+	Version string
+	// Lesser counts the findings that it still has.
+	Lesser int
+}
+
+// Hazard is a set of versions that are Malicious, Exploited or Weaponized.
+type Hazard struct {
+	Kind          Kind
+	IDs, Versions []string
 }
 
 // Decision is all that there is to say about one command, denials first.

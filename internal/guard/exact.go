@@ -93,14 +93,8 @@ func (j *judge) addWithRemedy(concern Concern, observed *check.Observation) (err
 		if upgrade == nil {
 			continue
 		}
-		pkg := concern.Package
-		pkg.Version = upgrade.Version
-		upgraded, err := j.checker.Package(pkg)
-		if err != nil {
+		if err := j.suggest(&concern, upgrade.Version); err != nil {
 			return err
-		}
-		if left, _ := j.weigh(&upgraded); left.Kind == 0 || left.Kind == Vulnerable {
-			concern.Instead = append(concern.Instead, upgrade.Version)
 		}
 	}
 	if len(concern.Instead) > 0 || concern.Kind == Vulnerable {
@@ -109,4 +103,18 @@ func (j *judge) addWithRemedy(concern Concern, observed *check.Observation) (err
 	history, err := j.checker.History(concern.Package.Ecosystem, concern.Package.Name)
 	concern.Avoid = versionsOf(slices.DeleteFunc(j.inForce(concern.Package, history.Claims), isLesser))
 	return err
+}
+
+// suggest offers another version of a concern's package, unless that would be denied too.
+func (j *judge) suggest(concern *Concern, version string) error {
+	pkg := concern.Package
+	pkg.Version = version
+	observed, err := j.checker.Package(pkg)
+	if err != nil {
+		return err
+	}
+	if left, _ := j.weigh(&observed); left.Kind == 0 || left.Kind == Vulnerable {
+		concern.Instead = append(concern.Instead, Alternative{version, len(left.IDs)})
+	}
+	return nil
 }

@@ -3,12 +3,9 @@ package guard
 import (
 	"context"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"time"
-
-	"golang.org/x/mod/module"
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
@@ -97,14 +94,12 @@ func (j *judge) conditions() {
 }
 
 // named judges a package that the command itself names.
-func (j *judge) named(pkg installs.Package) (err error) {
+func (j *judge) named(pkg installs.Package) error {
 	if pkg.UnlessIn != "" && j.hasLocalProgram(pkg.UnlessIn, pkg.Name) {
 		return nil
 	}
 	if pkg.Ecosystem == target.Go {
-		if pkg.Name, err = j.moduleOf(pkg.Name); err != nil {
-			return err
-		}
+		return j.goPackage(pkg)
 	}
 	return j.wanted(pkg, "")
 }
@@ -141,21 +136,6 @@ func (j *judge) hasLocalProgram(dir, name string) bool {
 			return false
 		}
 	}
-}
-
-// moduleOf finds the longest known module path that holds a Go package.
-func (j *judge) moduleOf(name string) (string, error) {
-	for prefix := name; strings.Contains(prefix, "/"); prefix = path.Dir(prefix) {
-		history, err := j.checker.History(target.Go, prefix)
-		if err != nil || history.Coverage == check.HasAdvisories || history.Coverage == check.Listed {
-			return prefix, err
-		}
-		// Above /v2 lies another module.
-		if _, major, _ := module.SplitPathVersion(prefix); major != "" {
-			break
-		}
-	}
-	return name, nil
 }
 
 // resolve makes a path of the plan absolute.

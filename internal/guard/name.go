@@ -35,16 +35,19 @@ func (j *judge) unpinned(pkg target.Package, file string) error {
 	if len(claims) == 0 || j.denyName(pkg, file, claims) {
 		return nil
 	}
-	grave, lesser := where(claims, func(c check.Claim) bool { return !isLesser(c) }), where(claims, isLesser)
-	if file != "" {
-		// A file may name hundreds, so only malware is worth a line each.
-		grave, lesser = where(grave, isMalware), nil
+	concern := Concern{Kind: Unpinned, Package: pkg, File: file}
+	for _, kind := range []Kind{Malicious, Exploited, Weaponized, Vulnerable} {
+		switch of := where(claims, func(c check.Claim) bool { return kindOf(&c.Finding) == kind }); {
+		case len(of) == 0:
+		case file != "" && kind != Malicious: // a file may name hundreds
+		case kind == Vulnerable:
+			concern.Lesser, concern.LastFix, concern.Unfixed = len(idsOf(of)), lastFix(pkg.Ecosystem, of), idsOf(where(of, namesNoFix))
+		default:
+			concern.Hazards = append(concern.Hazards, Hazard{kind, idsOf(of), versionsOf(of)})
+		}
 	}
-	if len(grave)+len(lesser) > 0 {
-		j.add(Concern{
-			Kind: Unpinned, Package: pkg, File: file, IDs: idsOf(grave), Avoid: versionsOf(grave),
-			Lesser: len(idsOf(lesser)), LastFix: lastFix(pkg.Ecosystem, lesser), Unfixed: idsOf(where(lesser, namesNoFix)),
-		})
+	if len(concern.Hazards)+concern.Lesser > 0 {
+		j.add(concern)
 	}
 	return nil
 }
@@ -61,13 +64,8 @@ func (j *judge) denyName(pkg target.Package, file string, claims []check.Claim) 
 		return false
 	}
 	denial := Concern{Kind: kind, Denies: true, Package: pkg, File: file, IDs: idsOf(reasons), Avoid: versionsOf(malware)}
-	if pkg.Version = lastFix(pkg.Ecosystem, malware); pkg.Version != "" {
-		// An unreadable record only costs the suggestion.
-		if fixed, err := j.checker.Package(pkg); err == nil {
-			if left, _ := j.weigh(&fixed); left.Kind == 0 || left.Kind == Vulnerable {
-				denial.Instead = []string{pkg.Version}
-			}
-		}
+	if fixed := lastFix(pkg.Ecosystem, slices.Concat(malware, where(claims, isLesser))); fixed != "" {
+		_ = j.suggest(&denial, fixed) // an unreadable record only costs the suggestion
 	}
 	j.add(denial)
 	return true

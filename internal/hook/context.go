@@ -125,8 +125,7 @@ func sortedSet(items []string) []string {
 
 func answers(scan *record.Record, ids []string) Reply {
 	reply := Reply{Heading: "vulngraph, from the " + lastScan(scan) + ":"}
-	// Each id's first line comes before any id's second, so the cap cannot cost an id its answer.
-	var further []string
+	var firsts, further []string
 	for _, id := range ids {
 		var lines []string
 		for _, finding := range scan.Lookup(id) {
@@ -140,9 +139,12 @@ func answers(scan *record.Record, ids []string) Reply {
 		if len(lines) > MaxListed {
 			lines = append(lines[:MaxListed], fmt.Sprintf("  %s  and %d more", field(id), len(lines)-MaxListed))
 		}
-		reply.Lines, further = append(reply.Lines, lines[0]), append(further, lines[1:]...)
+		reply.Lines, firsts, further = append(reply.Lines, lines...), append(firsts, lines[0]), append(further, lines[1:]...)
 	}
-	reply.Lines = append(reply.Lines, further...)
+	// Where a cap may drop lines, each id's first comes before any id's second.
+	if len(strings.Join(reply.Lines, "\n")) > MaxOtherBytes/2 {
+		reply.Lines = append(firsts, further...)
+	}
 	return reply
 }
 

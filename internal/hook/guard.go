@@ -103,6 +103,9 @@ func subjectOf(c guard.Concern) string {
 	if c.File != "" {
 		subject += " in " + field(c.File)
 	}
+	if c.Import != "" {
+		subject += ", which may be the module of " + field(c.Import) + ","
+	}
 	return subject
 }
 
@@ -113,13 +116,20 @@ func atWorst(severity verdict.Severity) string {
 	return ", at worst " + severity.String()
 }
 
+func alternative(a guard.Alternative) string {
+	if a.Lesser > 0 {
+		return field(a.Version) + " (which still has " + count(a.Lesser, "lesser finding", "lesser findings") + ")"
+	}
+	return field(a.Version)
+}
+
 func remedy(c guard.Concern) string {
 	everyVersion := slices.Contains(c.Avoid, "*")
 	switch {
 	case len(c.Instead) > 1:
-		return fmt.Sprintf(" Use %s instead, or %s on the same release line.", field(c.Instead[0]), field(c.Instead[1]))
+		return fmt.Sprintf(" Use %s instead, or on the same release line %s.", alternative(c.Instead[0]), alternative(c.Instead[1]))
 	case len(c.Instead) == 1:
-		return " Use " + field(c.Instead[0]) + " instead."
+		return " Use " + alternative(c.Instead[0]) + " instead."
 	case everyVersion && c.Kind < guard.Exploited:
 		return " No version is safe: check the name, or use another package."
 	case everyVersion:
@@ -132,20 +142,24 @@ func remedy(c guard.Concern) string {
 
 func pin(c guard.Concern) string {
 	if len(c.Instead) > 0 {
-		return " Pin an exact version, such as " + field(c.Instead[0]) + ", and avoid " + list(c.Avoid) + "."
+		return " Pin an exact version, such as " + alternative(c.Instead[0]) + ", and avoid " + list(c.Avoid) + "."
 	}
-	return " Pin an exact version other than " + list(c.Avoid) + "."
+	return " Avoid " + list(c.Avoid) + ": pin an exact version outside those, if there is one, or use another package."
 }
 
 func versionsToAvoid(c guard.Concern) string {
 	var out strings.Builder
-	switch {
-	case slices.Contains(c.Avoid, "*"):
-		out.WriteString(" Every version is exploited or weaponized (" + list(c.IDs) + ").")
-	case len(c.Avoid) > 0:
-		out.WriteString(" Avoid " + list(c.Avoid) + ": malicious, exploited or weaponized (" + list(c.IDs) + ").")
-	case len(c.IDs) > 0:
-		out.WriteString(" Some version is malicious, exploited or weaponized (" + list(c.IDs) + ").")
+	for _, hazard := range c.Hazards {
+		word := [...]string{guard.Malicious: "malicious", guard.Exploited: "known to be exploited", guard.Weaponized: "weaponized"}[hazard.Kind]
+		switch {
+		case slices.Contains(hazard.Versions, "*"):
+			out.WriteString(" Every version is " + word)
+		case len(hazard.Versions) == 0:
+			out.WriteString(" Some version is " + word)
+		default:
+			out.WriteString(" Avoid " + list(hazard.Versions) + ": " + word)
+		}
+		out.WriteString(" (" + list(hazard.IDs) + ").")
 	}
 	if bounded := c.Lesser - len(c.Unfixed); bounded > 0 {
 		out.WriteString(" Some versions have known vulnerabilities (" + count(bounded, "advisory", "advisories") + ")")
