@@ -171,3 +171,20 @@ func TestWellKnownTargets(t *testing.T) {
 		}
 	}
 }
+
+// These records carry no MAL- id, CWE-506 or category; the labels are model-labelled.
+func TestMalwareInWords(t *testing.T) {
+	checker := corpusChecker(t)
+	for want, ids := range map[bool]string{
+		true: `GHSA-333g-rpr4-7hxq GHSA-vqqv-v9m2-48p2 GHSA-7pwq-f4pq-78gm GHSA-m36m-x4c5-rjxj GO-2025-3451 PYSEC-2022-199
+			PYSEC-2022-214 PYSEC-2022-217 PYSEC-2022-221 PYSEC-2022-43019 PYSEC-2022-43071 PYSEC-2024-1 PYSEC-2025-7 PYSEC-2026-1`,
+		false: `GHSA-67hx-6x53-jw92 GHSA-7q25-qrjw-6fg2 GHSA-8mfc-v7wv-p62g GHSA-h2rq-qhr7-53gm GHSA-j44v-mmf2-xvm9 GHSA-wrrj-h57r-vx9p
+			GHSA-3636-hx62-pv26 GO-2022-0475 GO-2026-5542 PYSEC-2023-63 PYSEC-2024-256 RUSTSEC-2022-0007`,
+	} {
+		for id := range strings.FieldsSeq(ids) {
+			if o := observe(t, checker, id); o.Malicious() != want || o.Verdict.Disposition == verdict.Unknown {
+				t.Errorf("%s: %v, want malicious=%v", id, o.Verdict.Reasons, want)
+			}
+		}
+	}
+}

@@ -1,15 +1,9 @@
 package version_test
 
 import (
-	"flag"
-	"log"
 	"testing"
+
+	"github.com/vulngraph/vulngraph/internal/testkit"
 )
 
-// TestMain seeds the property tests; -rapid.seed still overrides it.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		log.Fatal(err)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { testkit.RunSeeded(m) }

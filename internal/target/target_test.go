@@ -1,0 +1,53 @@
+package target
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestParse(t *testing.T) {
+	for text, want := range map[string]string{
+		"cve-2024-4577":                              "CVE-2024-4577",
+		"ghsa-35JH-r3h4-6jhm":                        "GHSA-35jh-r3h4-6jhm",
+		" rustsec-2021-0124\r":                       "RUSTSEC-2021-0124",
+		"NPM:@scope/name@1.0.0":                      "npm:@scope/name@1.0.0",
+		"cargo:serde@1.0.0":                          "crates.io:serde@1.0.0",
+		"pypi:Zope.Interface@5":                      "PyPI:zope-interface@5",
+		"maven:org.acme:core@1.0":                    "Maven:org.acme:core@1.0",
+		"swift:https://git.example/a/b.git@1.0.0":    "SwiftURL:git.example/a/b@1.0.0",
+		"conan:zlib@1.3":                             "conan:zlib@1.3",
+		"pkg:npm/%40scope/name@1.0.0?x=y":            "npm:@scope/name@1.0.0",
+		"pkg:maven/org.acme/core@1.0":                "Maven:org.acme:core@1.0",
+		"pkg:golang/git.example/Team/Tool@v2.0.0#v2": "Go:git.example/Team/Tool/v2@v2.0.0",
+	} {
+		parsed, err := Parse(text)
+		got := parsed.Advisory
+		if got == "" {
+			got = parsed.Package.String()
+		}
+		if err != nil || got != want {
+			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
+		}
+	}
+	for _, text := range []string{
+		"", "lodash", "CVE-2024-1", "GHSA-1234", "npm:lodash", "npm:@scope/name", "npm:@1.0.0", "pkg:npm/lodash", "pkg:/",
+		"npm:a\x1b@1.0.0", "npm:" + strings.Repeat("a", MaxLength) + "@1",
+	} {
+		if parsed, err := Parse(text); err == nil {
+			t.Errorf("%.40q was read as %+v", text, parsed)
+		}
+	}
+}
+
+func TestPURLRoundTrip(t *testing.T) {
+	names := map[Ecosystem]string{Maven: "org.acme:core", NPM: "@scope/name", Go: "git.example/Team/tool", Packagist: "a/b", SwiftURL: "git.example/a/b", GitHubActions: "a/b"}
+	for _, ecosystem := range Ecosystems() {
+		pkg := Package{ecosystem, "name", "1.0.0+build"}
+		if name, special := names[ecosystem]; special {
+			pkg.Name = name
+		}
+		if got, err := ParsePURL(pkg.PURL()); err != nil || got != pkg {
+			t.Errorf("%s came back as %v, %v", pkg.PURL(), got, err)
+		}
+	}
+}
