@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/report"
 	"github.com/vulngraph/vulngraph/internal/supply"
 )
@@ -45,6 +46,9 @@ func (a *app) updateCommand() *cobra.Command {
 }
 
 func (a *app) update(ctx context.Context, f *updateFlags) (_ *reply, err error) {
+	if a.snapshotID != "" {
+		return nil, diag.Errorf(diag.InvalidUsage, "give --snapshot to `check`; to go back for good, install that release with --force", "update cannot choose a snapshot by its id")
+	}
 	opts := f.UpdateOptions
 	opts.AllowUnsigned, opts.IfOlderThan, opts.MaxAge = f.trust.allowUnsigned, time.Duration(f.ifOlderThan), time.Duration(a.maxAge)
 	opts.Now, opts.Note, opts.Program = a.env.Now, a.note, programVersion()

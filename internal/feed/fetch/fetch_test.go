@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -63,6 +64,20 @@ func TestFailureKeepsTheLastCopyAndItsAge(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACopyThatRottedIsNotKept(t *testing.T) {
+	w := newWorld(t)
+	w.serve(kevPath, kev(5))
+	w.fetch(w.options("kev"), Fetched, 5, w.now)
+	path := filepath.Join(w.dir, "kev", "known_exploited_vulnerabilities.json")
+	if err := errors.Join(os.WriteFile(path, []byte(strings.Replace(kev(5), "CVE-2", "CVE-3", 1)), 0o644), os.Chtimes(path, w.now, w.now)); err != nil {
+		t.Fatal(err)
+	}
+	w.fail(kevPath, MaxAttempts, status(500, ""))
+	_, err := Run(t.Context(), w.options("kev"))
+	w.expectError(err, "no earlier copy")
+	w.fetch(w.options("kev"), Fetched, 5, w.now)
 }
 
 func TestLossOfAFifthOrForcedIsAccepted(t *testing.T) {

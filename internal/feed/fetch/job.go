@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -55,9 +56,17 @@ func (j *job) run(ctx context.Context) Result {
 
 func (j *job) inspect(ctx context.Context) {
 	fsys := os.DirFS(j.Dir)
-	if saved := j.folder.entry(j.src.ID); saved.describes(fsys, j.src) {
+	saved := j.folder.entry(j.src.ID)
+	if saved.describes(fsys, j.src) {
 		j.known, j.usable = saved, true
-	} else if stats, err := feed.Read(ctx, fsys, j.src, feed.Discard{}); err == nil {
+		return
+	}
+	// Other bytes under the very time that a fetch gave the file are damage, not
+	// a replacement, and plain JSON or CSV would still read.
+	if info, err := fs.Stat(fsys, j.src.Path); err == nil && info.ModTime().Equal(saved.Confirmed) {
+		return
+	}
+	if stats, err := feed.Read(ctx, fsys, j.src, feed.Discard{}); err == nil {
 		j.known, j.usable = entry{Records: stats.Records}, true
 	}
 }
