@@ -1,0 +1,90 @@
+// Package gate renders an audit's result in each of its report formats.
+//
+// Every format carries the snapshot's id and age, and the gaps. None reads a
+// clock, and text from packages, feeds and policies is escaped for the medium.
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vulngraph/vulngraph/internal/audit"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/report"
+)
+
+const toolName = "vulngraph"
+
+// Format is a kind of report.
+type Format string
+
+// The formats.
+const (
+	Text      Format = "text"
+	Markdown  Format = "markdown"
+	HTML      Format = "html"
+	SARIF     Format = "sarif"
+	CycloneDX Format = "cyclonedx"
+	OpenVEX   Format = "openvex"
+	CSV       Format = "csv"
+)
+
+// Formats lists every format.
+func Formats() []Format { return []Format{Text, Markdown, HTML, SARIF, CycloneDX, OpenVEX, CSV} }
+
+// ParseFormat reads a format's name in any letter case.
+func ParseFormat(name string) (Format, bool) {
+	format := Format(strings.ToLower(strings.TrimSpace(name)))
+	return format, slices.Contains(Formats(), format)
+}
+
+// Options are what a report tells beside the result.
+type Options struct {
+	// Version is this program's.
+	Version string
+	// Advice is fix.Plan's answer for the result's check.
+	Advice []fix.Advice
+	// Sample is set where the data is the built-in sample.
+	Sample bool
+}
+
+// Render prints the result in a format. With an error it prints nothing.
+func Render(p *report.Printer, format Format, result *audit.Result, options Options) error {
+	var (
+		v        = newView(result, options)
+		document []byte
+		err      error
+	)
+	switch format {
+	case Text:
+		printText(p, v)
+		return nil
+	case Markdown:
+		document = markdownReport(v)
+	case HTML:
+		document = htmlReport(v)
+	case SARIF:
+		document, err = encode(sarifReport(v))
+	case CycloneDX:
+		document, err = cycloneDXReport(v)
+	case OpenVEX:
+		document, err = openVEXReport(v)
+	case CSV:
+		document, err = csvReport(v)
+	default:
+		return diag.Errorf(diag.InvalidUsage, "`vulngraph audit --help` lists the formats", "no report format is named %q", format)
+	}
+	if err == nil {
+		p.Raw(document)
+	}
+	return err
+}
+
+func encode[Document any](document *Document) ([]byte, error) {
+	text, err := json.Marshal(document, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return append(text, '\n'), err
+}

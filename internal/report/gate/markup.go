@@ -1,0 +1,35 @@
+package gate
+
+import (
+	"bytes"
+	"fmt"
+	"html"
+)
+
+// markup builds a page. It stands in for html/template, whose reflection stops
+// the linker from dropping unused methods, and so swells every command.
+type markup struct{ bytes.Buffer }
+
+// format is markup that is written in this package, never built from a value.
+type format string
+
+// addf writes one line. The format is trusted, and every value but a number is
+// escaped. A value may stand in text or in a quoted attribute; an address must
+// come from advisoryURL.
+func (m *markup) addf(layout format, values ...any) {
+	for i, value := range values {
+		switch value.(type) {
+		case int, float64:
+		default:
+			values[i] = html.EscapeString(clean(fmt.Sprint(value)))
+		}
+	}
+	fmt.Fprintf(m, string(layout)+"\n", values...)
+}
+
+// addPresent writes a line of one value, unless that is empty.
+func (m *markup) addPresent(layout format, value string) {
+	if value != "" {
+		m.addf(layout, value)
+	}
+}

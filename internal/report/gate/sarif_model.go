@@ -1,0 +1,104 @@
+package gate
+
+// The part of SARIF 2.1.0 that the report uses.
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver sarifDriver `json:"driver"`
+	} `json:"tool"`
+	Invocations []sarifInvocation `json:"invocations"`
+	Results     []sarifResult     `json:"results"`
+	Properties  sarifRunFacts     `json:"properties"`
+}
+
+type sarifDriver struct {
+	Name    string      `json:"name"`
+	Version string      `json:"version,omitzero"`
+	Rules   []sarifRule `json:"rules"`
+}
+
+type sarifRunFacts struct {
+	SnapshotID  string `json:"snapshot_id"`
+	DataAsOf    string `json:"data_as_of"`
+	DataAgeDays int    `json:"data_age_days"`
+	Decision    string `json:"decision"`
+	Passed      bool   `json:"passed"`
+	Gaps        []gap  `json:"gaps"`
+}
+
+type sarifInvocation struct {
+	Successful    bool                `json:"executionSuccessful"`
+	Notifications []sarifNotification `json:"toolExecutionNotifications"`
+}
+
+type sarifNotification struct {
+	Level   sarifLevel   `json:"level"`
+	Message sarifMessage `json:"message"`
+}
+
+type sarifLevel string
+
+const (
+	sarifError   sarifLevel = "error"
+	sarifWarning sarifLevel = "warning"
+	sarifNote    sarifLevel = "note"
+)
+
+type sarifMessage struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID         string       `json:"id"`
+	Short      sarifMessage `json:"shortDescription"`
+	Full       sarifMessage `json:"fullDescription"`
+	Help       sarifMessage `json:"help"`
+	HelpURI    string       `json:"helpUri,omitzero"`
+	Properties struct {
+		Tags             []string `json:"tags"`
+		SecuritySeverity string   `json:"security-severity,omitzero"`
+	} `json:"properties"`
+}
+
+type sarifResult struct {
+	RuleID       string          `json:"ruleId"`
+	RuleIndex    int             `json:"ruleIndex"`
+	Level        sarifLevel      `json:"level"`
+	Message      sarifMessage    `json:"message"`
+	Locations    []sarifLocation `json:"locations"`
+	Fingerprints struct {
+		// GitHub reads no other key.
+		Primary string `json:"primaryLocationLineHash"`
+	} `json:"partialFingerprints"`
+	BaselineState string             `json:"baselineState,omitzero"`
+	Suppressions  []sarifSuppression `json:"suppressions,omitzero"`
+	Properties    sarifResultFacts   `json:"properties"`
+}
+
+type sarifResultFacts struct {
+	Decision string `json:"decision,omitzero"`
+	PURL     string `json:"purl,omitzero"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Status        string `json:"status"`
+	Justification string `json:"justification"`
+}
+
+type sarifLocation struct {
+	Physical struct {
+		Artifact struct {
+			URI string `json:"uri"`
+		} `json:"artifactLocation"`
+		Region struct {
+			StartLine int `json:"startLine"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+}

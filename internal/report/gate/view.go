@@ -1,0 +1,191 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/audit"
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/policy"
+	"github.com/vulngraph/vulngraph/internal/verdict"
+)
+
+// view is a result sorted into what the reports show, so that they agree.
+type view struct {
+	*audit.Result
+	Options
+	// gating is what the gate judged, and existing what the base had already.
+	// Both are worst first, and one entry may be in both.
+	gating, existing []item
+	// findings has every finding: those of gating, of existing, then the ignored.
+	findings []finding
+	waivers  []waiver
+	gaps     []gap
+}
+
+// item is an entry with those of its reasons and findings that one section shows.
+type item struct {
+	entry    *audit.Entry
+	decision policy.Decision
+	reasons  []policy.Reason
+	findings []finding
+	advice   *fix.Advice
+	// rank is the place of the advice in the plan.
+	rank int
+}
+
+// finding joins what was observed with what was decided.
+type finding struct {
+	*check.Finding
+	ruling audit.Finding
+	entry  *audit.Entry
+	advice *fix.Advice
+}
+
+// waiver is something that the policy set aside: a finding, or a licence.
+type waiver struct {
+	*policy.Waiver
+	entry *audit.Entry
+	what  string
+}
+
+func newView(result *audit.Result, options Options) *view {
+	v := &view{Result: result, Options: options, gaps: gapsOf(result)}
+	ranks := make(map[check.Target]int, len(options.Advice))
+	for rank := range options.Advice {
+		ranks[options.Advice[rank].Target] = rank
+	}
+	var ignored []finding
+	for i := range result.Entries {
+		entry := &result.Entries[i]
+		gating := item{entry: entry, rank: len(ranks)}
+		if rank, planned := ranks[entry.Target]; planned {
+			gating.advice, gating.rank = &options.Advice[rank], rank
+		}
+		existing := gating
+		section := func(isExisting bool, decision policy.Decision) *item {
+			chosen := &gating
+			if isExisting {
+				chosen = &existing
+			}
+			chosen.decision = max(chosen.decision, decision)
+			return chosen
+		}
+		for _, reason := range entry.Reasons {
+			if !isToldAsGap(reason.Rule) && reason.Decision > policy.Proceed {
+				it := section(reason.Existing, reason.Decision)
+				it.reasons = append(it.reasons, reason)
+			}
+		}
+		for _, f := range findingsOf(entry) {
+			f.advice = gating.advice
+			if f.ruling.Ignored != nil {
+				ignored = append(ignored, f)
+				v.waivers = append(v.waivers, waiver{f.ruling.Ignored, entry, f.ID})
+				continue
+			}
+			it := section(f.ruling.Existing, f.ruling.Decision)
+			it.findings = append(it.findings, f)
+		}
+		if entry.License != nil && entry.License.Exception != nil {
+			v.waivers = append(v.waivers, waiver{entry.License.Exception, entry, "licence " + licenseName(entry.License)})
+		}
+		v.gating, v.existing = gating.addTo(v.gating), existing.addTo(v.existing)
+	}
+	for _, items := range [][]item{v.gating, v.existing} {
+		slices.SortStableFunc(items, func(a, b item) int {
+			return cmp.Or(cmp.Compare(b.decision, a.decision), cmp.Compare(a.rank, b.rank))
+		})
+		for _, it := range items {
+			v.findings = append(v.findings, it.findings...)
+		}
+	}
+	v.findings = append(v.findings, ignored...)
+	return v
+}
+
+func (it item) addTo(items []item) []item {
+	if len(it.reasons) == 0 && len(it.findings) == 0 {
+		return items
+	}
+	return append(items, it)
+}
+
+// isToldAsGap is true of the rules that fire for most packages of a lockfile,
+// and would bury the findings if each got a line.
+func isToldAsGap(rule policy.Rule) bool {
+	return rule == policy.RuleCoverage || rule == policy.RuleLicenseUnknown
+}
+
+// isAboutFindings is true of the rules that an entry's findings account for.
+func isAboutFindings(rule policy.Rule) bool {
+	switch rule {
+	case policy.RuleMalicious, policy.RuleExploited, policy.RuleCount, policy.RuleSeverity, policy.RuleDisposition:
+		return true
+	}
+	return false
+}
+
+// otherReasons are those that no finding of the item accounts for.
+func (it item) otherReasons() []policy.Reason {
+	return slices.DeleteFunc(slices.Clone(it.reasons), func(reason policy.Reason) bool {
+		return len(it.findings) > 0 && isAboutFindings(reason.Rule)
+	})
+}
+
+// findingsOf lists an entry's findings. A known advisory that was named as a
+// target is its own one finding.
+func findingsOf(entry *audit.Entry) []finding {
+	o := entry.Observation
+	switch {
+	case o == nil:
+		return nil
+	case o.Target.Type == check.AdvisoryTarget && o.Verdict.Disposition > verdict.NotAffected:
+		facts := o.Metadata.AdvisoryFacts
+		ruling := audit.Finding{ID: o.Target.Value, Decision: entry.Decision, Rules: entry.Rules, Ignored: entry.Ignored}
+		return []finding{{entry: entry, ruling: ruling, Finding: &check.Finding{
+			ID: o.Target.Value, Summary: facts.Description, Severity: statedSeverity(o.Evidence), Malicious: o.Malicious(),
+			Verdict: o.Verdict, Evidence: o.Evidence, Metadata: *facts,
+		}}}
+	}
+	findings := make([]finding, len(o.Findings))
+	for i := range findings {
+		findings[i] = finding{Finding: &o.Findings[i], ruling: entry.Findings[i], entry: entry}
+	}
+	return findings
+}
+
+func statedSeverity(evidence []verdict.Evidence) verdict.Severity {
+	for severity := verdict.Critical; severity > verdict.Unrated; severity-- {
+		if slices.ContainsFunc(evidence, func(e verdict.Evidence) bool { return e.Classification == severity.Classification() }) {
+			return severity
+		}
+	}
+	return verdict.Unrated
+}
+
+// isPackage is false for an advisory, a policy file and a gap the size of a file.
+func isPackage(entry *audit.Entry) bool {
+	return entry.Observation != nil && entry.Target.Type == check.PackageTarget && !entry.Observation.IsFileGap()
+}
+
+func locationsOf(entry *audit.Entry) []check.Location {
+	if entry.Observation == nil {
+		return []check.Location{{File: entry.Target.Value}}
+	}
+	return entry.Observation.Locations
+}
+
+// filesOf keeps the first of an entry's locations in each file.
+func filesOf(locations []check.Location) []check.Location {
+	seen := make(map[string]bool, len(locations))
+	return slices.DeleteFunc(slices.Clone(locations), func(location check.Location) bool {
+		repeated := seen[location.File]
+		seen[location.File] = true
+		return repeated
+	})
+}
+
+// fails reports whether a decision that gates is enough to fail the audit.
+func (v *view) fails(decision policy.Decision) bool { return decision >= v.Summary.FailOn }
