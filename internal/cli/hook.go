@@ -17,6 +17,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/guard"
 	"github.com/vulngraph/vulngraph/internal/guard/installs"
 	"github.com/vulngraph/vulngraph/internal/hook"
+	"github.com/vulngraph/vulngraph/internal/policy"
 )
 
 // hookFlags are the options of the two hooks.
@@ -136,13 +137,15 @@ func (a *app) installGuard(ctx context.Context, flags *hookFlags, event *hook.Ev
 // guardOptions leaves out a setting that cannot be read, which only makes the guard stricter.
 func (a *app) guardOptions(flags *hookFlags, dir string) guard.Options {
 	opts := guard.Options{Dir: dir, Home: a.userHome(), Now: a.env.Now(), Strict: flags.strict}
-	private, err := a.privateNames(&flags.targets)
-	opts.Private = private
-	for _, fault := range []error{flags.fault, err} {
-		if fault != nil {
-			opts.Faults = append(opts.Faults, fault)
+	var privateErr, policyErr error
+	opts.Private, privateErr = a.privateNames(&flags.targets)
+	if flags.policy != "" {
+		var named *policy.Policy
+		if named, policyErr = policy.Load(flags.policy); policyErr == nil {
+			opts.Waivers = named.Waivers(opts.Now)
 		}
 	}
+	opts.Faults = slices.DeleteFunc([]error{flags.fault, privateErr, policyErr}, func(err error) bool { return err == nil })
 	return opts
 }
 

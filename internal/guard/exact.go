@@ -22,17 +22,14 @@ func kindOf(finding *check.Finding) Kind {
 	return Vulnerable
 }
 
-func (j *judge) waives(pkg target.Package, finding *check.Finding) bool {
-	return j.Waives != nil && j.Waives(pkg, finding)
-}
-
 // weigh returns the worst kind among the findings that the policy leaves in
 // force, which is zero if there is none, and the ids of those it ignores.
-func (j *judge) weigh(observed *check.Observation) (worst Concern, waived []string) {
+func (j *judge) weigh(observed *check.Observation, file string) (worst Concern, waived []string) {
 	worst.Package = observed.Target.Package()
+	ignores := j.ignores(observed, file)
 	for i := range observed.Findings {
 		finding := &observed.Findings[i]
-		if j.waives(worst.Package, finding) {
+		if ignores[i] != nil {
 			waived = append(waived, finding.ID)
 			continue
 		}
@@ -53,7 +50,7 @@ func (j *judge) exact(pkg target.Package, file string) (denied bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	worst, waived := j.weigh(&observed)
+	worst, waived := j.weigh(&observed, file)
 	if len(waived) > 0 {
 		j.add(Concern{Kind: Waived, Package: pkg, File: file, IDs: waived})
 	}
@@ -69,7 +66,7 @@ func (j *judge) exact(pkg target.Package, file string) (denied bool, err error) 
 		// Whatever this version turns out to be, it may be the malicious one.
 		history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
 		pkg.Version = ""
-		return j.denyName(pkg, file, j.inForce(pkg, history.Claims)), err
+		return j.denyName(pkg, file, j.inForce(pkg, file, history.Claims)), err
 	case observed.Coverage == check.NotListed:
 		j.add(Concern{Kind: NotListed, Package: pkg, File: file})
 	case len(observed.Candidates) > 0 && worst.Kind == 0:
@@ -101,7 +98,7 @@ func (j *judge) addWithRemedy(concern Concern, observed *check.Observation) (err
 		return nil
 	}
 	history, err := j.checker.History(concern.Package.Ecosystem, concern.Package.Name)
-	concern.Avoid = versionsOf(slices.DeleteFunc(j.inForce(concern.Package, history.Claims), isLesser))
+	concern.Avoid = versionsOf(slices.DeleteFunc(j.inForce(concern.Package, concern.File, history.Claims), isLesser))
 	return err
 }
 
@@ -113,7 +110,7 @@ func (j *judge) suggest(concern *Concern, version string) error {
 	if err != nil {
 		return err
 	}
-	if left, _ := j.weigh(&observed); left.Kind == 0 || left.Kind == Vulnerable {
+	if left, _ := j.weigh(&observed, concern.File); left.Kind == 0 || left.Kind == Vulnerable {
 		concern.Instead = append(concern.Instead, Alternative{version, len(left.IDs)})
 	}
 	return nil

@@ -4,12 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/guard/installs"
+	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
@@ -21,8 +23,9 @@ type Options struct {
 	// Strict denies what cannot be checked.
 	Strict  bool
 	Private check.PrivateNames
-	// Waives reports whether the user's policy ignores a finding. It may be nil.
-	Waives func(target.Package, *check.Finding) bool
+	// Waivers are the ignores of the policy that the user named, if any. Never
+	// pass the repository's own: the agent could write itself an ignore.
+	Waivers *policy.Waivers
 	// Faults are the guard's own settings that could not be used.
 	Faults []error
 }
@@ -58,6 +61,11 @@ func Judge(ctx context.Context, plan installs.Plan, checker *check.Checker, opts
 	j.conditions()
 	for _, fault := range opts.Faults {
 		j.add(Concern{Kind: Remark, Cause: "a setting of the guard is wrong and was left out: " + fault.Error()})
+	}
+	if j.Waivers != nil && (Decision{j.concerns}).Denies() {
+		for _, warning := range slices.Concat(j.Waivers.Refused(), j.Waivers.Expired()) {
+			j.add(Concern{Kind: Remark, Cause: warning.Message})
+		}
 	}
 	return decide(j.concerns)
 }
@@ -118,7 +126,7 @@ func (j *judge) wanted(pkg installs.Package, file string) error {
 	}
 	pkg.Version = ""
 	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
-	j.denyName(pkg.Package, file, j.inForce(pkg.Package, history.Claims))
+	j.denyName(pkg.Package, file, j.inForce(pkg.Package, file, history.Claims))
 	return err
 }
 

@@ -26,7 +26,7 @@ func (j *judge) unpinned(pkg target.Package, file string) error {
 	case check.NotListed:
 		j.add(Concern{Kind: NotListed, Package: pkg, File: file})
 	}
-	claims := j.inForce(pkg, history.Claims)
+	claims := j.inForce(pkg, file, history.Claims)
 	if waived := slices.DeleteFunc(idsOf(history.Claims), func(id string) bool {
 		return slices.ContainsFunc(claims, func(c check.Claim) bool { return c.ID == id })
 	}); len(waived) > 0 {
@@ -80,12 +80,6 @@ func (j *judge) private(pkg target.Package, file string) error {
 		j.add(Concern{Kind: Remark, Subject: pkg.String(), Cause: "it is private, so it is not checked"})
 	}
 	return err
-}
-
-// inForce leaves out what the policy ignores.
-func (j *judge) inForce(pkg target.Package, claims []check.Claim) []check.Claim {
-	pkg.Version = "" // an ignore of one version says nothing of a claim on others
-	return where(claims, func(c check.Claim) bool { return !j.waives(pkg, &c.Finding) })
 }
 
 func where(claims []check.Claim, keep func(check.Claim) bool) []check.Claim {

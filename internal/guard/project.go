@@ -98,7 +98,7 @@ type lockTally struct {
 
 func (j *judge) entry(observed *check.Observation, tally *lockTally) error {
 	pkg, file := observed.Target.Package(), tally.summary.File
-	worst, waived := j.weigh(observed)
+	worst, waived := j.weigh(observed, file)
 	tally.waived = append(tally.waived, waived...)
 	switch worst.Kind {
 	case 0:

@@ -1,0 +1,57 @@
+package guard
+
+import (
+	"path/filepath"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/policy"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// ignores returns, for each finding, the ignore that sets it aside, or nil.
+func (j *judge) ignores(observed *check.Observation, file string) []*policy.Ignore {
+	if j.Waivers == nil || len(observed.Findings) == 0 {
+		return make([]*policy.Ignore, len(observed.Findings))
+	}
+	subject := policy.Subject{Observation: observed}
+	for _, location := range observed.Locations {
+		subject.Files = append(subject.Files, j.fromTop(location.File))
+	}
+	if len(subject.Files) == 0 && file != "" {
+		subject.Files = []string{j.fromTop(file)}
+	}
+	return j.Waivers.Findings(subject)
+}
+
+// fromTop gives a file as a policy's paths name it.
+func (j *judge) fromTop(file string) string {
+	top, ok := input.RepositoryRoot(j.Dir)
+	if !ok {
+		top = j.Dir
+	}
+	relative, err := filepath.Rel(top, j.resolve(file))
+	if err != nil {
+		return "../" + file // on another volume, and so outside
+	}
+	return filepath.ToSlash(relative)
+}
+
+// inForce leaves out the claims that the policy ignores for every version.
+func (j *judge) inForce(pkg target.Package, file string, claims []check.Claim) []check.Claim {
+	if j.Waivers == nil {
+		return claims
+	}
+	name := check.Observation{Target: check.Target{Type: check.PackageTarget, Ecosystem: pkg.Ecosystem, Name: pkg.Name}}
+	name.Target.Value = name.Target.Package().String()
+	for i := range claims {
+		name.Findings = append(name.Findings, claims[i].Finding)
+	}
+	var kept []check.Claim
+	for i, ignore := range j.ignores(&name, file) {
+		if ignore == nil {
+			kept = append(kept, claims[i])
+		}
+	}
+	return kept
+}
