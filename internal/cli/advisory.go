@@ -29,7 +29,7 @@ func (a *app) advisoryCommand() *cobra.Command {
 		Long: "Show what the snapshot holds on one advisory: its verdict, scores, exploits, affected packages and text.\n" +
 			"--live adds what OSV, GitHub and NVD say now, which never changes the verdict.",
 		Example: "  vulngraph advisory CVE-2021-44228\n  vulngraph advisory GHSA-jfh8-c2jp-5v3q --live",
-		Args:    cobra.ExactArgs(1),
+		Args:    needsOne("advisory id, such as CVE-2021-44228"),
 		RunE: a.run(func(ctx context.Context, args []string) (*reply, error) {
 			return a.advisory(ctx, args[0], online)
 		}),

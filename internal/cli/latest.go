@@ -27,7 +27,7 @@ func (a *app) latestCommand() *cobra.Command {
 		Long: "Ask the network for the newest published version of a package, and show the snapshot's verdict on it.\n" +
 			"A name that matches --private or $VULNGRAPH_PRIVATE is refused, and never sent.",
 		Example: "  vulngraph latest npm:lodash\n  vulngraph latest pkg:maven/org.apache.logging.log4j/log4j-core",
-		Args:    cobra.ExactArgs(1),
+		Args:    needsOne("package, such as npm:lodash"),
 		RunE: a.run(func(ctx context.Context, args []string) (*reply, error) {
 			return a.latest(ctx, args[0], &flags)
 		}),

@@ -38,7 +38,7 @@ type Change struct {
 	HeldBy []Holder `json:"held_by"`
 	// MoreHolders counts those that HeldBy leaves out.
 	MoreHolders int `json:"more_holders,omitzero"`
-	// Edit is a step to take by hand, before the commands.
+	// Edit is what to change or check by hand.
 	Edit string `json:"edit,omitzero"`
 	// Commands are quoted for a POSIX shell, to be run in order in the file's folder.
 	Commands []string `json:"commands"`
@@ -51,30 +51,6 @@ type Holder struct {
 	Range  string `json:"range,omitzero"`
 	// Via names the direct dependencies that lead to Parent. It is empty for the project and its members.
 	Via []string `json:"via"`
-}
-
-// project is a dependency file, indexed to answer who requires an entry.
-type project struct {
-	*lockfile.Inventory
-	graph      *lockfile.Graph
-	parents    map[lockfile.Node][]lockfile.Edge
-	hasMembers bool
-}
-
-func (p *planner) project(inv *lockfile.Inventory) *project {
-	if p.projects[inv] == nil {
-		parents := make(map[lockfile.Node][]lockfile.Edge, len(inv.Entries))
-		for _, edge := range inv.Edges {
-			parents[edge.To] = append(parents[edge.To], edge)
-		}
-		hasMembers := slices.ContainsFunc(inv.Entries, func(e lockfile.Entry) bool { return e.Status == lockfile.FirstParty })
-		p.projects[inv] = &project{inv, inv.Graph(), parents, hasMembers}
-	}
-	return p.projects[inv]
-}
-
-func (p *project) isOwn(node lockfile.Node) bool {
-	return node == lockfile.Root || p.Entry(node).Status == lockfile.FirstParty
 }
 
 // changes returns a change for each file. A nil upgrade means removal.
@@ -136,7 +112,9 @@ func (p *project) change(t task, location check.Location) Change {
 			switch reach {
 			case HeldBack:
 				holders = append(holders, edge)
-				t.heldByOthers = t.heldByOthers || !p.isOwn(edge.From)
+				if !p.isOwn(edge.From) && len(t.holders) < MaxHolders && !slices.Contains(t.holders, p.Entry(edge.From).Name) {
+					t.holders = append(t.holders, p.Entry(edge.From).Name)
+				}
 			case UnknownReach:
 				change.Reach = UnknownReach
 			}
@@ -155,7 +133,8 @@ func (p *project) change(t task, location check.Location) Change {
 	case t.Ecosystem == target.Go: // A module's requirements are only minimums.
 		change.Reach = Allowed
 	}
-	t.allowed = change.Reach == Allowed
+	t.allowed, t.mayDeclare = change.Reach == Allowed, location.Direct == nil && len(t.declarers) == 0
+	t.newer = p.newerThan(t.Ecosystem, t.Name, t.to)
 	change.HeldBy, change.MoreHolders = p.describe(holders)
 	change.Edit, change.Commands = t.instructions()
 	return change
@@ -173,44 +152,4 @@ func (p *project) declarer(edge lockfile.Edge, reach Reach) declarer {
 		}
 	}
 	return d
-}
-
-// describe lists distinct holders, the project's own first.
-func (p *project) describe(edges []lockfile.Edge) (holders []Holder, more int) {
-	type parent struct{ label, declared string }
-	var own, others []parent
-	nodes := map[parent][]lockfile.Node{}
-	for _, edge := range edges {
-		key := parent{p.label(edge.From), safetext.Line(edge.Range, maxLabel)}
-		switch {
-		case len(nodes[key]) > 0:
-		case p.isOwn(edge.From):
-			own = append(own, key)
-		default:
-			others = append(others, key)
-		}
-		nodes[key] = append(nodes[key], edge.From)
-	}
-	all := append(own, others...)
-	for _, key := range all[:min(len(all), MaxHolders)] {
-		holder := Holder{Parent: key.label, Range: key.declared}
-		for _, chain := range p.graph.Paths(nodes[key]) {
-			holder.Via = append(holder.Via, safetext.Line(chain[0], maxLabel))
-		}
-		slices.Sort(holder.Via)
-		holder.Via = slices.Compact(holder.Via)
-		holders = append(holders, holder)
-	}
-	return holders, len(all) - len(holders)
-}
-
-func (p *project) label(node lockfile.Node) string {
-	if node == lockfile.Root {
-		return ""
-	}
-	entry := p.Entry(node)
-	if entry.Status != lockfile.Pinned {
-		return safetext.Line(entry.Name, maxLabel)
-	}
-	return safetext.Line(entry.Name+"@"+entry.Version, maxLabel)
 }

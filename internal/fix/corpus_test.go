@@ -1,19 +1,22 @@
 package fix_test
 
 import (
+	"io/fs"
 	"os"
 	"slices"
 	"testing"
+	"testing/fstest"
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/fix"
 	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/testkit"
+	"github.com/vulngraph/vulngraph/internal/testkit/snapkit"
 	"github.com/vulngraph/vulngraph/internal/version"
 )
 
 func TestCorpusPromisesHold(t *testing.T) {
-	checker := newChecker(t, os.DirFS(testkit.Corpus(t, "feeds")))
+	checker := check.New(snapkit.Build(t, advisoriesOnly(t)), check.Conditions{})
 	request, err := input.Gather(t.Context(), []string{"."}, input.Options{Dir: testkit.Corpus(t, "lockfiles")})
 	must(t, err)
 	result, err := checker.Run(request)
@@ -34,6 +37,20 @@ func TestCorpusPromisesHold(t *testing.T) {
 		checkNothingLowerIsClear(t, checker, advice)
 	}
 	t.Logf("%d packages %+v, %d proposed versions", len(plan), fix.Count(plan), proposals)
+}
+
+// advisoriesOnly leaves out the feeds that rank findings: they are slow to build, and change no promise.
+func advisoriesOnly(t *testing.T) fs.FS {
+	t.Helper()
+	feeds, kept := os.DirFS(testkit.Corpus(t, "feeds")), fstest.MapFS{}
+	names, err := fs.Glob(feeds, "osv/*/all.zip")
+	must(t, err)
+	for _, name := range names {
+		data, err := fs.ReadFile(feeds, name)
+		must(t, err)
+		kept[name] = &fstest.MapFile{Data: data}
+	}
+	return kept
 }
 
 func observe(t *testing.T, checker *check.Checker, installed check.Target, other string) check.Observation {

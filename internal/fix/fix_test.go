@@ -1,17 +1,15 @@
 package fix_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/fix"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/testkit/snapkit"
 )
 
 // Each line is an id, a package, a severity and the events of one range.
@@ -31,22 +29,26 @@ T-6-2 later LOW introduced=1.2.0 fixed=1.2.1
 T-7-1 trap LOW introduced=0 fixed=1.0.1
 MAL-7-2 trap LOW introduced=1.0.1 fixed=1.0.2
 MAL-8-1 evil LOW introduced=0
-T-9-1 bound LOW introduced=0 fixed=2.0.0-0`
+T-9-1 bound LOW introduced=0 fixed=2.0.0-0
+T-9-2 bound LOW introduced=0 fixed=1.0.1-0`
 
 func fixtureChecker(t *testing.T) *check.Checker {
 	t.Helper()
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
+	var records []string
 	for line := range strings.SplitSeq(advisories[1:], "\n") {
 		fields := strings.Fields(line)
 		events := strings.NewReplacer("=", `":"`, " ", `"},{"`).Replace(strings.Join(fields[3:], " "))
-		file, err := archive.Create(fields[0] + ".json")
-		must(t, err)
-		fmt.Fprintf(file, `{"id":%q,"modified":"2026-01-01T00:00:00Z","database_specific":{"severity":%q},
-			"affected":[{"package":{"ecosystem":"npm","name":%q},"ranges":[{"type":"SEMVER","events":[{"%s"}]}]}]}`, fields[0], fields[2], fields[1], events)
+		records = append(records, fmt.Sprintf(`{"id":%q,"modified":"2026-01-01T00:00:00Z","database_specific":{"severity":%q},
+			"affected":[{"package":{"ecosystem":"npm","name":%q},"ranges":[{"type":"SEMVER","events":[{"%s"}]}]}]}`, fields[0], fields[2], fields[1], events))
 	}
-	must(t, archive.Close())
-	return newChecker(t, fstest.MapFS{"osv/npm/all.zip": {Data: packed.Bytes()}})
+	return check.New(snapkit.Records(t, records...), check.Conditions{})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 func outline(advice fix.Advice) string {

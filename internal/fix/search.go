@@ -105,7 +105,7 @@ func (p *planner) laterFixes(installed check.Observation, current version.Versio
 			continue
 		}
 		seen[text] = true
-		if fixed, err := installed.Target.Ecosystem.Scheme().Parse(text); err == nil && !fixed.Legacy() && version.Compare(fixed, current) > 0 && !isBoundOnly(text) {
+		if fixed, err := installed.Target.Ecosystem.Scheme().Parse(text); err == nil && !fixed.Legacy() && version.Compare(fixed, current) > 0 && !isBoundOnly(fixed) {
 			later = append(later, fixed)
 		}
 	}
@@ -113,9 +113,11 @@ func (p *planner) laterFixes(installed check.Observation, current version.Versio
 	return slices.CompactFunc(later, func(a, b version.Version) bool { return version.Compare(a, b) == 0 }), nil
 }
 
-// isBoundOnly knows 2.0.0-0, by which an advisory means "before any 2.0.0".
-// Nobody publishes it.
-func isBoundOnly(text string) bool { return strings.HasSuffix(text, ".0-0") }
+// isBoundOnly knows the lowest prerelease, such as 0.7.1-0, by which an
+// advisory means "before any 0.7.1". It names no release.
+func isBoundOnly(v version.Version) bool {
+	return v.Prerelease() && strings.HasSuffix(v.String(), "-0")
+}
 
 // spell writes a version as the ecosystem's tools take it.
 func spell(ecosystem target.Ecosystem, text string) string {

@@ -22,8 +22,14 @@ type task struct {
 	file string
 	// declarers are the project and the members that require the package themselves.
 	declarers []declarer
-	// transitive is set if another package requires it, and heldByOthers if one excludes the new version.
-	transitive, heldByOthers bool
+	// mayDeclare is set if the file does not say whether the project requires it.
+	mayDeclare bool
+	// transitive is set if another package requires it.
+	transitive bool
+	// holders name the other packages whose ranges exclude the new version.
+	holders []string
+	// newer is a version past the new one that the file has as well.
+	newer string
 	// allowed is set if every range is known to hold the new version.
 	allowed bool
 	// workspace is set if the project has members.
@@ -57,7 +63,7 @@ func (t *task) addDeclarer(d declarer) {
 
 // instructions returns what to edit and what to run.
 func (t task) instructions() (edit string, commands []string) {
-	words := []string{t.Name, t.Version, t.to}
+	words := append([]string{t.Name, t.Version, t.to, t.newer}, t.holders...)
 	for _, d := range t.declarers {
 		words = append(words, d.member, d.alias)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
@@ -19,7 +20,8 @@ func newTask(kind lockfile.Kind, name, to string, declarers ...declarer) task {
 
 func TestCommands(t *testing.T) {
 	held, pnpmRoot := newTask(lockfile.NPM, "a.b", "2.0.0"), newTask(lockfile.PNPM, "a", "1.0.1", declarer{})
-	held.heldByOthers, pnpmRoot.workspace = true, true
+	heldGem := newTask(lockfile.Bundler, "a", "1.0.1")
+	held.holders, heldGem.holders, pnpmRoot.workspace = []string{"b"}, []string{"b", "c"}, true
 	for want, task := range map[string]task{
 		"npm install -D @s/a@1.0.1":                                newTask(lockfile.NPM, "@s/a", "1.0.1", declarer{dev: true}),
 		"npm install --workspace web old@npm:a@1.0.1":              newTask(lockfile.NPM, "a", "1.0.1", declarer{member: "web", alias: "old"}),
@@ -32,6 +34,8 @@ func TestCommands(t *testing.T) {
 		"go get a.example/m@v2.0.0+incompatible; go mod tidy":      newTask(lockfile.GoMod, "a.example/m", "v2.0.0+incompatible"),
 		"go get a.example/m/v3@v3.0.1; go mod tidy":                newTask(lockfile.GoMod, "a.example/m/v2", "v3.0.1"),
 		"go get gopkg.in/m.v3@v3.0.1; go mod tidy":                 newTask(lockfile.GoMod, "gopkg.in/m.v2", "v3.0.1"),
+		"bundle update --conservative a b c":                       heldGem,
+		"pnpm update a":                                            newTask(lockfile.PNPM, "a", "1.0.1"),
 		"go get toolchain@go1.22.5":                                newTask(lockfile.GoMod, "stdlib", "v1.22.5"),
 		"cargo update --package a@1.0.0 --precise 1.0.1":           newTask(lockfile.Cargo, "a", "1.0.1"),
 		"pip install 'a==1!2.0'":                                   newTask(lockfile.Requirements, "a", "1!2.0"),
@@ -74,6 +78,49 @@ func TestRiskyWordsGetNoCommand(t *testing.T) {
 					t.Fatalf("%s with %q: %q, %q", kind, word, edit, commands)
 				}
 			}
+		}
+	}
+}
+
+func TestEdits(t *testing.T) {
+	spring, unsaid := newTask(lockfile.POM, "g:a", "4.1.2"), newTask(lockfile.Poetry, "a", "1.0.1")
+	spring.Ecosystem, spring.Version, unsaid.mayDeclare = target.Maven, "4.1.1.RELEASE", true
+	beside := newTask(lockfile.Yarn, "a", "1.0.1")
+	beside.Ecosystem, beside.holders, beside.newer = target.NPM, []string{"b"}, "3.0.0"
+	for want, task := range map[string]task{
+		`upgrade the packages that require it, or force the version: add "a": "1.0.1" to resolutions in package.json; unless you limit it to those parents, that also moves 3.0.0 back`: beside,
+		"if it stays at 1.0.0, upgrade the packages that require it or add an override":                                                                                                 newTask(lockfile.PNPM, "a", "1.0.1"),
+		"check whether 4.1.2 is published with a suffix, as 4.1.1.RELEASE is":                                                                                                           spring,
+		"if pyproject.toml names a, make sure that it allows 1.0.1":                                                                                                                     unsaid,
+		"change imports of a.example/m/v2 to a.example/m/v3":                                                                                                                            newTask(lockfile.GoMod, "a.example/m/v2", "v3.0.1"),
+		"if v2.0.1 is published as a.example/m/v2, use that path in imports and in the command":                                                                                         newTask(lockfile.GoMod, "a.example/m", "v2.0.1"),
+		"": newTask(lockfile.GoMod, "a.example/m", "v2.0.1+incompatible"),
+	} {
+		if edit, _ := task.instructions(); edit != want {
+			t.Errorf("got %q, want %q", edit, want)
+		}
+	}
+}
+
+// A file can have two versions of a name, as go.mod and go.sum do.
+func TestNoCommandMovesANewerVersionBack(t *testing.T) {
+	for _, c := range []struct {
+		kind      lockfile.Kind
+		ecosystem target.Ecosystem
+		to, want  string
+	}{
+		{lockfile.GoMod, target.Go, "v1.2.0", "go mod tidy"},
+		{lockfile.GoMod, target.Go, "v1.6.0", "go get a@v1.6.0; go mod tidy"},
+		{lockfile.UV, target.PyPI, "1.2.0", ""},
+		{lockfile.NuGet, target.NuGet, "1.2.0", ""},
+		{lockfile.Cargo, target.CratesIO, "1.2.0", "cargo update --package a@1.0.0 --precise 1.2.0"},
+	} {
+		inv := &lockfile.Inventory{Kind: c.kind}
+		old := inv.Pinned(c.ecosystem, "a", "1.0.0", 1)
+		inv.Pinned(c.ecosystem, "a", "1.5.0", 2)
+		change := newPlanner(nil).project(inv).change(task{Package: inv.Entry(old).Package, to: c.to}, check.Location{Nodes: []lockfile.Node{old}})
+		if got := strings.Join(change.Commands, "; "); got != c.want || got == "" && change.Edit == "" {
+			t.Errorf("%s to %s: got %+v, want %q", c.kind, c.to, change, c.want)
 		}
 	}
 }

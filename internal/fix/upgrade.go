@@ -4,15 +4,24 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
 )
 
 // upgrade gives the steps that move a package to t.to.
 func (t *task) upgrade() {
+	if t.newer != "" && t.Ecosystem != target.NPM && t.Ecosystem != target.CratesIO {
+		t.upgradeBesideNewer()
+		return
+	}
+	if t.Ecosystem == target.Maven && hasQualifier(t.Version) && !hasQualifier(t.to) {
+		t.edit("check whether %s is published with a suffix, as %s is", t.to, t.Version)
+	}
 	switch t.kind {
 	case lockfile.NPM, lockfile.Yarn, lockfile.PNPM, lockfile.Bun:
 		t.upgradeNode()
@@ -23,16 +32,16 @@ func (t *task) upgrade() {
 		t.run("cargo update", "--package", t.Name+"@"+t.Version, "--precise", t.to)
 	case lockfile.Bundler:
 		t.loosen("the Gemfile")
-		t.run("bundle update", "--conservative", t.Name)
+		t.run("bundle update --conservative", t.withHolders(t.Name)...)
 	case lockfile.Poetry:
 		t.loosen("pyproject.toml")
-		t.run("poetry update", t.Name)
+		t.run("poetry update", t.withHolders(t.Name)...)
 	case lockfile.UV:
 		t.loosen("pyproject.toml")
 		t.run("uv lock", "--upgrade-package", t.Name+"=="+t.to)
 	case lockfile.PDM:
 		t.loosen("pyproject.toml")
-		t.run("pdm update", t.Name)
+		t.run("pdm update", t.withHolders(t.Name)...)
 	case lockfile.Pipenv:
 		t.loosen("the Pipfile")
 		t.run("pipenv update", t.Name)
@@ -43,7 +52,7 @@ func (t *task) upgrade() {
 		t.run("pip install", t.Name+"=="+t.to)
 	case lockfile.Composer:
 		t.loosen("composer.json")
-		t.run("composer update", t.Name+":"+t.to, "--with-all-dependencies")
+		t.run("composer update", append(t.withHolders(t.Name+":"+t.to), "--with-all-dependencies")...)
 	case lockfile.Pubspec:
 		for _, d := range t.declarers {
 			t.run("dart pub add", when(d.dev, "dev:")+t.Name+":^"+t.to)
@@ -61,7 +70,7 @@ func (t *task) upgrade() {
 		t.run("dotnet add package", t.Name, "--version", t.to)
 	case lockfile.Mix:
 		t.loosen("mix.exs")
-		t.run("mix deps.update", t.Name)
+		t.run("mix deps.update", t.withHolders(t.Name)...)
 	case lockfile.Swift:
 		t.loosen("Package.swift")
 		t.run("swift package resolve", strings.ToLower(path.Base(t.Name)), "--version", t.to)
@@ -70,14 +79,33 @@ func (t *task) upgrade() {
 	}
 }
 
+// upgradeBesideNewer is for tools whose commands name a package and not one of
+// its versions: pinning the new version would move the newer one back.
+func (t *task) upgradeBesideNewer() {
+	if t.Ecosystem == target.Go {
+		t.edit("the build selects %s or later, which stays: tidying drops the checksums that nothing needs", t.newer)
+		t.run("go mod tidy")
+	} else {
+		t.edit("raise to %s only the requirement that gives %s, since the project also has %s, and lock again", t.to, t.Version, t.newer)
+	}
+}
+
+// hasQualifier knows 4.1.1.RELEASE and 9.4.18.v20190429, which advisories often cut to their numbers.
+func hasQualifier(version string) bool { return strings.ContainsFunc(version, unicode.IsLetter) }
+
+// withHolders returns the word for the package, then those that must move with it.
+func (t *task) withHolders(word string) []string { return append([]string{word}, t.holders...) }
+
 // loosen says which ranges must change before a resolver can pick the version.
 func (t *task) loosen(manifest string) {
 	if slices.ContainsFunc(t.declarers, func(d declarer) bool { return !d.allows }) {
 		t.edit("make sure that %s allows %s %s", manifest, t.Name, t.to)
+	} else if t.mayDeclare {
+		t.edit("if %s names %s, make sure that it allows %s", manifest, t.Name, t.to)
 	}
 	switch {
-	case t.heldByOthers:
-		t.edit("upgrade the packages that hold it back")
+	case len(t.holders) > 0:
+		t.edit("the packages that hold it back must move too")
 	case t.breaking && !t.allowed && (t.transitive || len(t.declarers) == 0):
 		t.edit("the packages that require it may need upgrading first")
 	}
@@ -113,18 +141,21 @@ func (t *task) upgradeNode() {
 		return
 	}
 	// Where ranges are unrecorded, one that spans two lines is the exception.
-	if t.heldByOthers || t.breaking && !t.allowed {
+	if len(t.holders) > 0 || t.breaking && !t.allowed {
 		t.overrideNode()
 		return
 	}
 	switch t.kind {
 	case lockfile.NPM:
 		t.run("npm update", t.Name)
-	case lockfile.PNPM:
-		t.run("pnpm update", "--recursive", t.Name)
+	case lockfile.PNPM: // Outside a workspace, --recursive leaves a transitive package as it is.
+		t.run("pnpm update", when(t.workspace, "--recursive"), t.Name)
 	default: // Neither Bun nor Yarn 1 has a command that refreshes one transitive package.
 		t.edit("delete the entry for %s %s from %s", t.Name, t.Version, t.file)
 		t.run(t.nodeProgram(), "install")
+	}
+	if !t.allowed {
+		t.edit("if it stays at %s, upgrade the packages that require it or add an override", t.Version)
 	}
 }
 
@@ -143,6 +174,9 @@ func (t *task) overrideNode() {
 		t.edit("%s: add %q: %q to resolutions in package.json", prefer, t.Name, t.to)
 	default:
 		t.edit("%s: add %q: %q to overrides in package.json", prefer, t.Name, t.to)
+	}
+	if t.newer != "" && t.kind != lockfile.PNPM {
+		t.edit("unless you limit it to those parents, that also moves %s back", t.newer)
 	}
 	t.run(t.nodeProgram(), "install")
 }

@@ -68,28 +68,35 @@ func (p *Printer) heldAdvisory(held *check.AdvisoryReport) {
 	p.links("References", held.References)
 }
 
-// affectedRows has a row for each package, joining advisories that agree.
+// affectedRows has a row for each range of each package, joining advisories that agree.
 func affectedRows(packages []check.AffectedPackage) [][]Styled {
 	var rows [][]Styled
-	seen := map[[3]string]int{}
+	firstRow := map[string]int{}
 	for _, pkg := range packages {
-		versions := slices.Clone(pkg.Ranges)
-		if len(pkg.Versions) > 0 {
-			versions = append(versions, someOf(pkg.Versions))
+		spans := slices.Clone(pkg.Ranges)
+		if len(pkg.Versions) > 0 || len(spans) == 0 {
+			spans = append(spans, cmp.Or(someOf(pkg.Versions), "versions not given"))
 		}
-		key := [3]string{string(pkg.Ecosystem) + ":" + pkg.Name, cmp.Or(strings.Join(versions, " or "), "versions not given"), fixes(pkg.Fixed)}
-		if at, repeated := seen[key]; repeated {
+		name, fix := string(pkg.Ecosystem)+":"+pkg.Name, fixCell(pkg.Fixed...)
+		key := strings.Join(append([]string{name, fix.Text}, spans...), "\n")
+		if at, repeated := firstRow[key]; repeated {
 			rows[at][3].Text += " " + pkg.Advisory
 			continue
 		}
-		fix := Green.Of(key[2])
-		if fix.Text == "" {
-			fix = Yellow.Of("no fix")
+		firstRow[key] = len(rows)
+		rows = append(rows, []Styled{Plain.Of(name), Plain.Of(spans[0]), fix, Dim.Of(pkg.Advisory)})
+		for _, span := range spans[1:] {
+			rows = append(rows, []Styled{{}, Plain.Of(span)})
 		}
-		seen[key] = len(rows)
-		rows = append(rows, []Styled{Plain.Of(key[0]), Plain.Of(key[1]), fix, Dim.Of(pkg.Advisory)})
 	}
 	return rows
+}
+
+func fixCell(fixed ...string) Styled {
+	if len(fixed) == 0 {
+		return Yellow.Of("no fix")
+	}
+	return Green.Of(fixes(fixed))
 }
 
 // liveAdvisory leaves out the text and the links that the snapshot already gave.
@@ -116,10 +123,7 @@ func (p *Printer) liveAdvisory(current *live.Advisory, held *check.AdvisoryRepor
 	}
 	var rows [][]Styled
 	for _, span := range current.Affected {
-		fix := Yellow.Of("no fix")
-		if span.FirstPatched != "" {
-			fix = Green.Of("fixed in " + span.FirstPatched)
-		}
+		fix := fixCell(strings.Fields(span.FirstPatched)...)
 		rows = append(rows, []Styled{Plain.Of(string(span.Ecosystem) + ":" + span.Name), Plain.Of(span.Range), fix})
 	}
 	p.section("Affected packages, live", rows, maxAdvisoryRows)
@@ -177,6 +181,6 @@ func (p *Printer) section(title string, rows [][]Styled, limit int) {
 	p.Linef("%s", Bold.Of(title))
 	p.Table("  ", rows[:min(len(rows), limit)])
 	if more := len(rows) - limit; more > 0 {
-		p.Linef("  %s", Dim.Of("and "+Number(more)+" more, which --json lists"))
+		p.Linef("  %s", Dim.Of("and "+Count(more, "more row")+", which --json lists"))
 	}
 }

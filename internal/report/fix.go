@@ -96,17 +96,12 @@ func (p *Printer) fixUpgrade(upgrade *fix.Upgrade) {
 func (p *Printer) fixChanges(changes []fix.Change) {
 	const shownHolders = 3
 	for _, change := range changes {
+		if change.File != "" {
+			p.Field("in", Plain.Of(change.File+reachNote(change.Reach)))
+		}
 		label := "held by"
-		switch change.Reach {
-		case fix.Allowed:
-			p.Field("in", Plain.Of(change.File+", whose ranges allow it"))
-		case "":
+		if change.Reach == "" {
 			label = "required by"
-			fallthrough
-		default:
-			if change.File != "" {
-				p.Field("in", Plain.Of(change.File))
-			}
 		}
 		shown := change.HeldBy[:min(len(change.HeldBy), shownHolders)]
 		for _, holder := range shown {
@@ -121,6 +116,17 @@ func (p *Printer) fixChanges(changes []fix.Change) {
 		for _, command := range change.Commands {
 			p.Field("run", Bold.Of(command))
 		}
+	}
+}
+
+func reachNote(reach fix.Reach) string {
+	switch reach {
+	case fix.Allowed:
+		return ", where no range holds it back"
+	case fix.UnknownReach:
+		return ", which does not say if a range holds it back"
+	default:
+		return ""
 	}
 }
 
