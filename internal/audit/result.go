@@ -7,6 +7,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/license"
+	"github.com/vulngraph/vulngraph/internal/license/evidence"
 	"github.com/vulngraph/vulngraph/internal/policy"
 )
 
@@ -31,9 +32,10 @@ type Entry struct {
 	Target check.Target `json:"target"`
 	// Decision is what gates: with a base, only what the change brings in.
 	Decision policy.Decision `json:"decision"`
-	// Rules has the code of each of Reasons, once.
-	Rules   []policy.Rule   `json:"rules"`
-	Reasons []policy.Reason `json:"reasons,omitzero"`
+	// Rules has the code of every rule that fired, once.
+	Rules []policy.Rule `json:"rules"`
+	// Reasons explains them, all but the bare fact that a package is not affected.
+	Reasons []policy.Reason `json:"reasons,omitempty"`
 	// License is nil where there is no package: an advisory, or a file.
 	License *License `json:"license"`
 	// Observation is nil only for a changed policy file.
@@ -72,21 +74,9 @@ type Finding struct {
 
 // License is a package's licence, as found and judged.
 type License struct {
-	// Found is false where no field or file gave a licence.
-	Found bool `json:"found"`
-	// Result is that of the strictest source.
-	license.Result `json:",inline"`
-	// Sources has every field and file that was judged, so that a disagreement shows.
-	Sources []LicenseSource `json:"sources,omitzero"`
+	evidence.License `json:",inline"`
 	// Exception is set where the policy excuses this package's licence.
 	Exception *policy.Waiver `json:"exception,omitzero"`
-}
-
-// LicenseSource is one place that tells a package's licence.
-type LicenseSource struct {
-	Kind           string `json:"kind"`
-	Path           string `json:"path,omitzero"`
-	license.Result `json:",inline"`
 }
 
 // Summary is the check's summary, and the gate's.
@@ -133,7 +123,7 @@ type MissingLicenses struct {
 // PolicySummary names the policy that was applied.
 type PolicySummary struct {
 	Source policy.Source `json:"source"`
-	Path   string       `json:"path,omitzero"`
+	Path   string        `json:"path,omitzero"`
 	// FromBase is set where the file was read at the base revision.
 	FromBase bool `json:"from_base,omitzero"`
 }

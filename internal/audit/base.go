@@ -1,0 +1,183 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/gitref"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/policy"
+)
+
+// Base is the project at the revision that a change is compared with.
+type Base struct {
+	Ref, Commit string
+	// Policy is as the base has it, so that a change cannot loosen the rules that judge it.
+	Policy *policy.Policy
+
+	project Project
+	top     *tree
+	// request has paths from the top of the repository.
+	request check.Request
+	// gaps has a fingerprint for each of the request's gaps, by path.
+	gaps          map[string]string
+	policyChanges []policyChange
+	// policyFromBase is false for a policy that no change could touch.
+	policyFromBase bool
+}
+
+// policyChange is a policy or VEX file that differs from the base.
+type policyChange struct{ path, how string }
+
+// BaseOptions says what to read at the base.
+type BaseOptions struct {
+	Ref     string
+	Project Project
+	// Head is the request that is to be compared, and Input how it was read.
+	Head   check.Request
+	Input  input.Options
+	Policy policy.Choice
+	Getenv func(string) string
+}
+
+// ReadBase reads the policy and the dependency files at a git revision.
+func ReadBase(ctx context.Context, opts BaseOptions) (*Base, error) {
+	repository, err := repositoryOf(ctx, opts.Project, opts.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	files, err := repository.Open(ctx, opts.Ref)
+	if err != nil {
+		return nil, err
+	}
+	reader := baseReader{
+		Base:       &Base{Ref: opts.Ref, Commit: files.Commit, project: opts.Project, top: newTree(repository.Root)},
+		repository: repository, files: files,
+	}
+	if err = reader.readPolicy(ctx, opts.Policy); err == nil {
+		err = reader.readDependencies(ctx, opts.Head, opts.Input)
+	}
+	// An object that git lacks explains any other failure.
+	if lacking := files.Close(); lacking != nil {
+		return nil, lacking
+	}
+	if err != nil {
+		return nil, err
+	}
+	return reader.Base, nil
+}
+
+// repositoryOf prefers the working folder's repository for all that it tracks.
+// A change could otherwise put a submodule in a folder's place, and so choose
+// its own base.
+func repositoryOf(ctx context.Context, project Project, getenv func(string) string) (gitref.Repository, error) {
+	root, inOne := input.RepositoryRoot(project.Dir)
+	working := gitref.Repository{Root: root, Getenv: getenv}
+	for _, folder := range project.Folders {
+		own, ok := input.RepositoryRoot(folder)
+		if !ok {
+			continue
+		}
+		if inOne {
+			if name, inside := newTree(root).relative(own); name == "." {
+				return working, nil
+			} else if inside {
+				if tracked, err := working.Tracks(ctx, name); tracked || err != nil {
+					return working, err
+				}
+			}
+		}
+		return gitref.Repository{Root: own, Getenv: getenv}, nil
+	}
+	if !inOne {
+		return working, diag.Errorf(diag.InvalidUsage, "run it in a Git working copy, or drop --base", "--base needs a Git repository, and neither the targets nor the working folder are in one")
+	}
+	return working, nil
+}
+
+// baseReader fills a Base while its revision is open.
+type baseReader struct {
+	*Base
+	repository gitref.Repository
+	files      *gitref.Tree
+}
+
+func (r baseReader) readPolicy(ctx context.Context, choice policy.Choice) (err error) {
+	seen := map[string]bool{}
+	atBase := choice
+	atBase.Read = func(file policy.File) (string, error) {
+		text, how, err := r.readPolicyFile(ctx, file)
+		if how != "" && !seen[file.Path] {
+			seen[file.Path] = true
+			r.policyChanges = append(r.policyChanges, policyChange{policy.Shown(choice.Dir, file.Path), how})
+		}
+		return text, err
+	}
+	if r.Policy, err = policy.Open(atBase); err != nil {
+		fault := diag.Describe(err)
+		return diag.Errorf(fault.Code, fault.Hint+" (a repository's files are read from the base)", "with the base %s: %w", r.Ref, err)
+	}
+	if name, inside := r.fromTop(r.Policy.Path); inside && r.Policy.Path != "" {
+		r.policyFromBase = r.isFile(name)
+	}
+	if len(r.policyChanges) > 0 {
+		// Once merged, a broken policy would stop every later audit.
+		if _, err := policy.Open(choice); err != nil {
+			r.policyChanges[0].how += ", and the new policy is not valid (" + err.Error() + ")"
+		}
+	}
+	return nil
+}
+
+// readPolicyFile is a policy.Reader that also says how the working copy
+// differs. A file comes from the base unless no change can have touched it:
+// it lies outside the repository, or the user named it and git does not track it.
+func (r baseReader) readPolicyFile(ctx context.Context, file policy.File) (text, how string, err error) {
+	now, errNow := policy.ReadDisk(file)
+	name, inside := r.top.relative(file.Path)
+	if !inside {
+		return now, "", errNow
+	}
+	text, err = policy.ReadTree(r.files, name)
+	absentNow := errors.Is(errNow, fs.ErrNotExist)
+	switch {
+	case err == nil && absentNow:
+		how = "was removed"
+	case err == nil && (errNow != nil || now != text):
+		how = "was changed"
+	case !errors.Is(err, fs.ErrNotExist):
+	case absentNow && file.Within == "":
+	case absentNow:
+		err = policy.ErrNotYet // a change that mends a wrong path must be able to pass
+	case file.Within != "":
+		how, err = "was added", policy.ErrNotYet
+	default:
+		tracked, failure := r.repository.Tracks(ctx, name)
+		if failure != nil {
+			return "", "", failure
+		}
+		if !tracked {
+			return now, "", errNow
+		}
+		how, err = "was added", policy.ErrNotYet
+	}
+	return text, how, err
+}
+
+// onDisk returns the working copy's path for one from the top.
+func (b *Base) onDisk(name string) string { return filepath.Join(b.top.top, filepath.FromSlash(name)) }
+
+func (b *Base) isGone(name string) bool {
+	_, err := os.Lstat(b.onDisk(name))
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// fromTop returns a path of the head's request as the base's would have it.
+func (b *Base) fromTop(shown string) (string, bool) {
+	return b.top.relative(policy.Absolute(b.project.Dir, filepath.FromSlash(shown)))
+}

@@ -1,0 +1,157 @@
+package audit
+
+import (
+	"context"
+	"crypto/sha256"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/lockfile/discover"
+	"github.com/vulngraph/vulngraph/internal/policy"
+)
+
+// readDependencies reads the audit's own files and folders at the base, and
+// the files that the change has moved into them.
+func (r baseReader) readDependencies(ctx context.Context, head check.Request, opts input.Options) error {
+	var paths []string
+	for _, named := range r.project.Paths {
+		name, inside := r.top.relative(named)
+		now, errNow := os.Stat(named)
+		then, errThen := fs.Stat(r.files, name)
+		if inside && errNow == nil && errThen == nil && now.IsDir() == then.IsDir() {
+			paths = append(paths, name)
+		}
+	}
+	if !slices.ContainsFunc(paths, r.isFile) {
+		opts.As = ""
+	}
+	opts.Exclude = r.exclusionsFromTop(opts.Exclude)
+	if len(paths) > 0 {
+		var err error
+		if r.request, err = input.FromTree(ctx, r.files, paths, opts); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains(paths, ".") {
+		if err := r.addMoved(ctx, head, opts.Exclude); err != nil {
+			return err
+		}
+	}
+	r.request.Private = head.Private
+	r.gaps = map[string]string{}
+	for _, gap := range r.request.Gaps {
+		text, err := policy.ReadTree(r.files, gap.Path)
+		r.gaps[gap.Path] = fingerprint(gap.Reason, gap.Path, text, err)
+	}
+	return nil
+}
+
+func (r baseReader) isFile(name string) bool {
+	info, err := fs.Stat(r.files, name)
+	return err == nil && !info.IsDir()
+}
+
+// fingerprint is equal for two gaps of which the later brings nothing new. A
+// file that cannot be checked is known by its content, since an edit to it may
+// add anything; a folder is known by its path.
+func fingerprint(reason lockfile.GapReason, name, text string, readErr error) string {
+	if readErr != nil {
+		return string(reason) + " at " + name
+	}
+	digest := sha256.Sum256([]byte(text))
+	return string(reason) + " of " + string(digest[:])
+}
+
+// exclusionsFromTop adds to each pattern that starts from the working folder
+// the same from the top, so that the base has nothing that the audit leaves out.
+func (r baseReader) exclusionsFromTop(patterns []string) []string {
+	var all []string
+	for _, pattern := range patterns {
+		all = append(all, pattern)
+		glob, negated := strings.CutPrefix(filepath.ToSlash(pattern), "!")
+		glob, foldersOnly := strings.CutSuffix(glob, "/")
+		name, inside := r.fromTop(glob)
+		if !inside || !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/") {
+			continue
+		}
+		name = "/" + name
+		if negated {
+			name = "!" + name
+		}
+		if foldersOnly {
+			name += "/"
+		}
+		all = append(all, name)
+	}
+	return all
+}
+
+// addMoved looks outside the audit's paths for where its new files came from.
+// A file that is gone counts if most of its packages are in a new one, so that
+// deleting some other project vouches for nothing.
+func (r baseReader) addMoved(ctx context.Context, head check.Request, exclude []string) error {
+	known := map[string]bool{}
+	for _, name := range pathsOf(r.request) {
+		known[name] = true
+	}
+	isNew := func(shown string) bool {
+		name, inside := r.fromTop(shown)
+		return inside && !known[name]
+	}
+	if !slices.ContainsFunc(pathsOf(head), isNew) {
+		return nil
+	}
+	arrived := map[packageName]bool{}
+	for _, inventory := range head.Files {
+		if isNew(inventory.Path) {
+			for i := range inventory.Entries {
+				arrived[nameOf(inventory.Entries[i].Package)] = true
+			}
+		}
+	}
+	exclusions, err := discover.ParseExclusions(exclude)
+	if err != nil {
+		return diag.Errorf(diag.InvalidUsage, "run the audit from the top of the repository", "--exclude: %w", err)
+	}
+	found, err := discover.Folder(ctx, r.files, ".", exclusions)
+	if err != nil {
+		return diag.Errorf(diag.Interrupted, "run it again", "stopped before the base was read: %w", err)
+	}
+	for _, file := range found.Files {
+		if known[file.Path] || !r.isGone(file.Path) {
+			continue
+		}
+		// A file that cannot be read is simply no origin.
+		if inventory, err := lockfile.Read(r.files, file.Path, file.Kind); err == nil && mostlyIn(inventory, arrived) {
+			r.request.Files = append(r.request.Files, inventory)
+		}
+	}
+	for _, gap := range found.Gaps {
+		if !known[gap.Path] && path.Clean(gap.Path) != "." && r.isGone(gap.Path) {
+			r.request.Gaps = append(r.request.Gaps, gap)
+		}
+	}
+	return nil
+}
+
+func mostlyIn(inventory *lockfile.Inventory, names map[packageName]bool) bool {
+	balance := 0
+	for i := range inventory.Entries {
+		switch entry := &inventory.Entries[i]; {
+		case entry.Status == lockfile.FirstParty:
+		case names[nameOf(entry.Package)]:
+			balance++
+		default:
+			balance--
+		}
+	}
+	return balance > 0
+}

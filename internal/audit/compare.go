@@ -1,0 +1,95 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/policy"
+)
+
+// compare makes the entries of an audit that has a base.
+func (r *Result) compare(ctx context.Context, all []judged, request check.Request, opts Options) error {
+	base, err := newBaseline(opts.Base, opts)
+	if err != nil {
+		return err
+	}
+	if err := base.findLicenses(ctx, all, opts.Licenses); err != nil {
+		return err
+	}
+	r.Warnings = base.warnings()
+	r.Summary.Base = &BaseSummary{Ref: base.Ref, Commit: base.Commit, Fixed: base.fixed(all)}
+	oldGaps := base.oldFileGaps(request)
+	for _, now := range all {
+		r.Entries = append(r.Entries, base.entry(now, oldGaps, r.Summary.Base))
+	}
+	for _, change := range base.policyChanges {
+		reasons := []policy.Reason{{Rule: policy.RulePolicyChanged, Decision: policy.Review, Message: change.path + " " + change.how + "; the rules of the base were applied"}}
+		r.Entries = append(r.Entries, Entry{
+			// Like a gap the size of a file, it has the type of a package.
+			Target: check.Target{Type: check.PackageTarget, Value: change.path}, Decision: policy.Review, Rules: rulesOf(reasons), Reasons: reasons,
+			Change: &Change{New: true, FullDecision: policy.Proceed},
+		})
+	}
+	return nil
+}
+
+// entry marks what the base had already, and counts the findings.
+func (b *baseline) entry(now judged, oldGaps map[string]bool, counts *BaseSummary) Entry {
+	versions := b.versionsOf(now.Subject)
+	change := &Change{FullDecision: policy.Strictest(now.reasons())}
+
+	known := findingIDs(versions)
+	existing := make([]bool, len(now.findings))
+	var gating, rest []policy.Weighed
+	for i, finding := range now.findings {
+		old := isAmong(finding.Finding, known)
+		switch existing[i] = old && !finding.Malicious; {
+		case finding.Ignore != nil:
+			continue
+		case old:
+			counts.Existing++
+		default:
+			counts.New++
+			change.New = true
+		}
+		if existing[i] {
+			rest = append(rest, finding)
+		} else {
+			gating = append(gating, finding)
+		}
+	}
+	reasons := policy.Summarize(gating)
+	for _, reason := range policy.Summarize(rest) {
+		if !slices.ContainsFunc(reasons, func(r policy.Reason) bool { return r.Rule == reason.Rule && r.Decision >= reason.Decision }) {
+			reason.Existing = true
+			reasons = append(reasons, reason)
+		}
+	}
+
+	stood := slices.ContainsFunc(versions, func(old *held) bool { return old.hasStanding(now.Subject) })
+	if now.IsFileGap() {
+		stood = oldGaps[now.Target.Value]
+	}
+	for _, reason := range now.standing {
+		reason.Existing = stood
+		reasons = append(reasons, reason)
+	}
+	if now.Gap != nil && !stood {
+		reasons = append(reasons, policy.Reason{Rule: policy.RuleNewGap, Decision: policy.Review, Message: "the change adds or alters something that cannot be checked"})
+	}
+	change.New = change.New || !stood
+
+	if now.licenseReason != nil {
+		reason := *now.licenseReason
+		reason.Existing = b.hadLicense(versions, now)
+		reasons, change.New = append(reasons, reason), change.New || !reason.Existing
+	}
+
+	entry := now.entry(reasons)
+	entry.Change = change
+	for i := range entry.Findings {
+		entry.Findings[i].Existing = existing[i]
+	}
+	return entry
+}

@@ -1,0 +1,64 @@
+package audit
+
+import (
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/policy"
+)
+
+// fileGap is a file that was not checked, or only in part.
+type fileGap struct {
+	// shown is the path as the request has it, and path from the top.
+	shown, path, fingerprint string
+}
+
+// oldFileGaps returns the paths, as the head's request has them, of the gaps
+// the size of a file that the base had too.
+func (b *Base) oldFileGaps(head check.Request) map[string]bool {
+	var now []fileGap
+	for _, gap := range head.Gaps {
+		if name, inside := b.fromTop(gap.Path); inside {
+			text, err := policy.ReadDisk(policy.File{Path: b.onDisk(name), Within: b.top.top})
+			now = append(now, fileGap{gap.Path, name, fingerprint(gap.Reason, name, text, err)})
+		}
+	}
+	return pairGaps(b.gaps, now)
+}
+
+// oldDirectOnly does the same for files that name only direct dependencies.
+func (b *Base) oldDirectOnly(head check.Request) map[string]bool {
+	then := map[string]string{}
+	for _, inventory := range b.request.Files {
+		if inventory.DirectOnly {
+			then[inventory.Path] = string(inventory.Kind)
+		}
+	}
+	var now []fileGap
+	for _, inventory := range head.Files {
+		if name, inside := b.fromTop(inventory.Path); inside && inventory.DirectOnly {
+			now = append(now, fileGap{inventory.Path, name, string(inventory.Kind)})
+		}
+	}
+	return pairGaps(then, now)
+}
+
+// pairGaps lets each gap of the base, a fingerprint by path, vouch for one of
+// the head: the one in its place, or else one that it has moved to.
+func pairGaps(then map[string]string, now []fileGap) map[string]bool {
+	old, spare := map[string]bool{}, map[string]int{}
+	for _, fingerprint := range then {
+		spare[fingerprint]++
+	}
+	for _, gap := range now {
+		if fingerprint, was := then[gap.path]; was {
+			old[gap.shown] = fingerprint == gap.fingerprint
+			spare[fingerprint]--
+		}
+	}
+	for _, gap := range now {
+		if !old[gap.shown] && spare[gap.fingerprint] > 0 {
+			old[gap.shown] = true
+			spare[gap.fingerprint]--
+		}
+	}
+	return old
+}

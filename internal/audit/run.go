@@ -1,0 +1,211 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/license"
+	"github.com/vulngraph/vulngraph/internal/license/evidence"
+	"github.com/vulngraph/vulngraph/internal/policy"
+	"github.com/vulngraph/vulngraph/internal/target"
+)
+
+// Options are the parts of an audit.
+type Options struct {
+	Checker *check.Checker
+	Policy  *policy.Policy
+	// Licenses needs a Judge made from the policy's licence rules. Run fills in
+	// Now and Private.
+	Licenses evidence.Options
+	// Now decides which ignores have expired. DataAsOf is only reported.
+	Now, DataAsOf time.Time
+	// StaleSources is set where KEV or EPSS is past the age limit.
+	StaleSources bool
+	// FailOn is the mildest decision that fails; zero means Block.
+	FailOn policy.Decision
+	// Project places the paths of ignores. Without it they match nothing.
+	Project Project
+	// Base, if set, limits the gate to what is new against it. Policy is then the base's.
+	Base *Base
+}
+
+// Run checks a request and applies the policy to it.
+func Run(ctx context.Context, request check.Request, opts Options) (*Result, error) {
+	opts.FailOn = cmp.Or(opts.FailOn, policy.Block)
+	opts.Licenses.Now, opts.Licenses.Private = opts.Now, request.Private
+	observed, err := opts.Checker.Run(request)
+	if err != nil {
+		return nil, err
+	}
+	licenses, err := evidence.Find(ctx, observed.Observations, opts.Licenses)
+	if err != nil {
+		return nil, err
+	}
+	waivers := opts.Policy.Waivers(opts.Now)
+	all := make([]judged, len(observed.Observations))
+	for i, subject := range subjectsOf(observed, request, opts) {
+		all[i] = judge(subject, licenses.Licenses[i], opts.Policy, waivers)
+	}
+
+	result := &Result{
+		SnapshotID: observed.SnapshotID, DataAsOf: opts.DataAsOf, Now: opts.Now, Check: observed,
+		Entries: make([]Entry, 0, len(all)), Errors: slices.Clone(observed.Errors),
+	}
+	if opts.Base == nil {
+		for _, one := range all {
+			result.Entries = append(result.Entries, one.entry(one.reasons()))
+		}
+	} else if err := result.compare(ctx, all, request, opts); err != nil {
+		return nil, err
+	}
+	result.Warnings = slices.Concat(observed.Warnings, result.Warnings, licenses.Warnings, opts.Licenses.Judge.Warnings(),
+		waivers.Refused(), waivers.Expired(), waivers.Unused())
+	result.judgeRun(request, opts)
+	result.summarize(opts)
+	return result, nil
+}
+
+// subjectsOf places each observation in the project.
+func subjectsOf(observed *check.Result, request check.Request, opts Options) []policy.Subject {
+	type release struct {
+		packageName
+		version string
+	}
+	releaseOf := func(pkg target.Package) release { return release{nameOf(pkg), pkg.Version} }
+	named := map[release]bool{}
+	for _, t := range request.Targets {
+		named[releaseOf(t.Package)] = true
+	}
+	fromTop := pathsFromTop(opts)
+	subjects := make([]policy.Subject, len(observed.Observations))
+	for i := range observed.Observations {
+		observation := &observed.Observations[i]
+		// What a file says of a package does not hold for a mention outside it.
+		if len(named) > 0 && named[releaseOf(observation.Target.Package())] {
+			subjects[i] = policy.Subject{Observation: observation}
+		} else {
+			subjects[i] = subjectOf(observation, fromTop)
+		}
+	}
+	return subjects
+}
+
+// pathsFromTop returns a function that gives a file's path as an ignore would
+// write it. The top is that of the base, or of the policy's repository.
+func pathsFromTop(opts Options) func(string) string {
+	const elsewhere = "../"
+	dir := opts.Project.Dir
+	if dir == "" || !slices.ContainsFunc(opts.Policy.Ignores, func(i policy.Ignore) bool { return len(i.Paths) > 0 }) {
+		return func(string) string { return elsewhere }
+	}
+	var top *tree
+	switch {
+	case opts.Base != nil:
+		top = opts.Base.top
+	case opts.Policy.Source == policy.Repository:
+		top = newTree(policy.ProjectRoot(filepath.Dir(filepath.Dir(policy.Absolute(dir, opts.Policy.Path)))))
+	default:
+		top = newTree(policy.ProjectRoot(dir))
+	}
+	known := map[string]string{}
+	return func(file string) string {
+		if known[file] == "" {
+			name, inside := top.relative(policy.Absolute(dir, filepath.FromSlash(file)))
+			if known[file] = name; !inside {
+				known[file] = elsewhere
+			}
+		}
+		return known[file]
+	}
+}
+
+func subjectOf(observation *check.Observation, fromTop func(string) string) policy.Subject {
+	subject := policy.Subject{Observation: observation, Dev: len(observation.Locations) > 0}
+	for _, location := range observation.Locations {
+		subject.Dev = subject.Dev && location.Dev != nil && *location.Dev
+		if len(observation.Findings) == 0 {
+			continue
+		}
+		subject.Files = append(subject.Files, fromTop(location.File))
+		// A file that includes an ignored one uses its packages too.
+		if location.Inventory.Path != location.File {
+			subject.Files = append(subject.Files, fromTop(location.Inventory.Path))
+		}
+	}
+	return subject
+}
+
+// judged is an observation with all that the policy says of it.
+type judged struct {
+	policy.Subject
+	findings      []policy.Weighed
+	standing      []policy.Reason
+	license       *License
+	licenseReason *policy.Reason
+}
+
+func judge(subject policy.Subject, found *evidence.License, rules *policy.Policy, waivers *policy.Waivers) judged {
+	one := judged{Subject: subject, findings: waivers.Weigh(subject), standing: rules.Standing(subject)}
+	if found != nil {
+		one.license = &License{License: *found}
+		one.licenseReason, one.license.Exception = waivers.JudgeLicense(subject, resultOf(found))
+	}
+	return one
+}
+
+// resultOf is nil for a licence that was not found.
+func resultOf(found *evidence.License) *license.Result {
+	if !found.Found {
+		return nil
+	}
+	return &found.Result
+}
+
+// reasons returns every rule that fires where there is no base.
+func (j judged) reasons() []policy.Reason {
+	reasons := append(policy.Summarize(j.findings), j.standing...)
+	if j.licenseReason != nil {
+		reasons = append(reasons, *j.licenseReason)
+	}
+	return reasons
+}
+
+func (j judged) entry(reasons []policy.Reason) Entry {
+	entry := Entry{
+		Target: j.Target, Decision: policy.Strictest(reasons), Rules: rulesOf(reasons),
+		License: j.license, Observation: j.Observation, Dev: j.Dev,
+	}
+	entry.Reasons = slices.DeleteFunc(reasons, func(reason policy.Reason) bool { return len(j.findings) == 0 && isBare(reason) })
+	for _, finding := range j.findings {
+		var ignored *policy.Waiver
+		if finding.Ignore != nil {
+			ignored = &finding.Ignore.Waiver
+		}
+		if j.Target.Type == check.AdvisoryTarget {
+			entry.Ignored = ignored
+		} else {
+			entry.Findings = append(entry.Findings, Finding{ID: finding.ID, Decision: policy.Strictest(finding.Reasons), Rules: rulesOf(finding.Reasons), Ignored: ignored})
+		}
+	}
+	return entry
+}
+
+// isBare is true of the reason of most entries, which would only add bulk.
+func isBare(reason policy.Reason) bool {
+	return reason.Rule == policy.RuleDisposition && reason.Decision == policy.Proceed
+}
+
+// rulesOf sorts the reasons by rule, and returns the rules.
+func rulesOf(reasons []policy.Reason) []policy.Rule {
+	order := policy.Rules()
+	slices.SortStableFunc(reasons, func(a, b policy.Reason) int { return slices.Index(order, a.Rule) - slices.Index(order, b.Rule) })
+	rules := make([]policy.Rule, len(reasons))
+	for i, reason := range reasons {
+		rules[i] = reason.Rule
+	}
+	return slices.Compact(rules)
+}
