@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vulngraph/vulngraph/internal/audit"
+	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/license/evidence"
+	"github.com/vulngraph/vulngraph/internal/live"
+	"github.com/vulngraph/vulngraph/internal/policy"
+	"github.com/vulngraph/vulngraph/internal/report"
+	"github.com/vulngraph/vulngraph/internal/report/gate"
+)
+
+const jsonFormat = "json"
+
+type auditFlags struct {
+	targets        targetFlags
+	policy         policyFlags
+	judge          judgeFlags
+	base           nonEmpty
+	failOn, format string
+	live           bool
+}
+
+func (a *app) auditCommand() *cobra.Command {
+	var flags auditFlags
+	cmd := &cobra.Command{
+		Use:   "audit [TARGET...]",
+		Short: "Apply a policy to packages, dependency files and folders, and gate on it",
+		Long: `Check the targets, or this folder, and apply a policy to their findings and
+licences. The exit status is 10 if the policy says block, or reaches --fail-on.
+
+With --base only what the change brings in can fail, and malware. The
+repository's policy and VEX files are then read from the base.`,
+		Example: "  vulngraph audit\n  vulngraph audit --base origin/main --fail-on review\n  vulngraph audit --format sarif > vulngraph.sarif",
+	}
+	cmd.RunE = a.run(func(ctx context.Context, args []string) (*reply, error) {
+		format, err := a.auditFormat(cmd, flags.format)
+		if err != nil {
+			return nil, err
+		}
+		failOn, ok := policy.ParseDecision(flags.failOn)
+		if !ok || failOn == policy.Proceed {
+			return nil, diag.Errorf(diag.InvalidUsage, "write block, review, investigate or monitor", "--fail-on: %.80q is not a level to fail on", flags.failOn)
+		}
+		if len(args) == 0 {
+			args = []string{"."}
+		}
+		return a.audit(ctx, args, &flags, audit.Options{FailOn: failOn}, format)
+	})
+	flags.targets.register(cmd)
+	flags.policy.register(cmd)
+	flags.policy.registerVEX(cmd)
+	flags.judge.register(cmd)
+	cmd.Flags().Var(&flags.base, "base", "gate only on what is new against this git revision (`REF`)")
+	cmd.Flags().StringVar(&flags.failOn, "fail-on", policy.Block.String(), "the mildest `DECISION` that fails: block, review, investigate or monitor")
+	cmd.Flags().StringVar(&flags.format, "format", string(gate.Text), "the report's `FORMAT`: "+strings.Join(formatNames(), ", "))
+	cmd.Flags().BoolVar(&flags.live, "live", false, "ask deps.dev for licences, and keep its answers for offline use")
+	return cmd
+}
+
+func formatNames() []string {
+	names := []string{jsonFormat}
+	for _, format := range gate.Formats() {
+		names = append(names, string(format))
+	}
+	return names
+}
+
+// auditFormat reads --format, of which json is the same as --json.
+func (a *app) auditFormat(cmd *cobra.Command, name string) (gate.Format, error) {
+	if strings.EqualFold(name, jsonFormat) {
+		a.json = true
+		return gate.Text, nil
+	}
+	format, ok := gate.ParseFormat(name)
+	switch {
+	case !ok:
+		return format, diag.Errorf(diag.InvalidUsage, "the formats are "+strings.Join(formatNames(), ", "), "--format: unknown format %.80q", name)
+	case a.json && cmd.Flags().Changed("format"):
+		return format, diag.Errorf(diag.InvalidUsage, "drop one of the two", "--json and --format %s ask for different output", format)
+	}
+	return format, nil
+}
+
+func (a *app) audit(ctx context.Context, args []string, flags *auditFlags, opts audit.Options, format gate.Format) (*reply, error) {
+	request, err := a.gather(ctx, args, &flags.targets)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.readRules(ctx, args, request, flags, &opts); err != nil {
+		return nil, err
+	}
+	opts.Licenses = evidence.Options{Dir: opts.Project.Dir, Getenv: a.env.Getenv}
+	if flags.live {
+		if err := a.requireNetwork("--live", "drop --live to use the answers that were kept"); err != nil {
+			return nil, err
+		}
+		if opts.Licenses.Live, err = live.New(live.Options{Getenv: a.env.Getenv, IsPrivate: request.Private.Match}); err != nil {
+			return nil, err
+		}
+	}
+	dataset, err := a.openDataset()
+	if err != nil {
+		return unanswered(request, err)
+	}
+	defer dataset.Close()
+	if opts.Licenses.Judge, err = a.newJudge(flags.judge, opts.Policy.Licenses.Rules, dataset.Snapshot); err != nil {
+		return nil, err
+	}
+	opts.Checker, opts.StaleSources = check.New(dataset.Snapshot, dataset.Conditions), dataset.Conditions.Degraded
+	opts.Now, opts.DataAsOf = a.env.Now(), dataset.CreatedAt
+	result, err := audit.Run(ctx, request, opts)
+	if err != nil {
+		return nil, err
+	}
+	return a.auditReply(result, opts.Checker, format)
+}
+
+// readRules sets the project, the policy and the base.
+func (a *app) readRules(ctx context.Context, args []string, request check.Request, flags *auditFlags, opts *audit.Options) error {
+	in, err := a.inputOptions(&flags.targets)
+	if err != nil {
+		return err
+	}
+	opts.Project = audit.NewProject(in.Dir, args, request)
+	choice := policy.Choice{Dir: in.Dir, Named: flags.policy.named, VEX: flags.policy.vex, Folders: opts.Project.Folders}
+	if flags.base == "" {
+		opts.Policy, err = policy.Open(choice)
+		return err
+	}
+	opts.Base, err = audit.ReadBase(ctx, audit.BaseOptions{Ref: string(flags.base), Project: opts.Project, Head: request, Input: in, Policy: choice, Getenv: a.env.Getenv})
+	if err == nil {
+		opts.Policy = opts.Base.Policy
+	}
+	return err
+}
+
+func (a *app) auditReply(result *audit.Result, checker *check.Checker, format gate.Format) (*reply, error) {
+	answer := &reply{
+		SnapshotID: result.SnapshotID, Data: result.Entries, Summary: &result.Summary,
+		Partial: result.Check.Partial, Warnings: result.Warnings, Errors: result.Errors,
+	}
+	if !result.Summary.Passed {
+		answer.Exit = diag.ExitRejected
+	}
+	if a.json {
+		return answer, nil
+	}
+	advice, err := fix.Plan(checker, result.Check)
+	if err != nil {
+		return nil, err
+	}
+	// It is rendered here, where a failure can still decide the exit status.
+	var document bytes.Buffer
+	printer := report.NewPrinter(&document, a.wantsColor(a.env.Stdout))
+	if err := gate.Render(printer, format, result, gate.Options{Version: programVersion(), Advice: advice}); err != nil {
+		return nil, err
+	}
+	answer.Text = func(p *report.Printer) { p.Raw(document.Bytes()) }
+	return answer, nil
+}
