@@ -3,5 +3,5 @@ package cli
 import "github.com/spf13/cobra"
 
 func (a *app) mcpCommands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{a.mcpCommand()}
 }
