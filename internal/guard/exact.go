@@ -63,10 +63,7 @@ func (j *judge) exact(pkg target.Package, file string) (denied bool, err error) 
 	switch {
 	case observed.Gap != nil:
 		j.unchecked(pkg.String(), observed.Gap.Message)
-		// Whatever this version turns out to be, it may be the malicious one.
-		history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
-		pkg.Version = ""
-		return j.denyName(pkg, file, j.inForce(pkg, file, history.Claims)), err
+		return j.denyAnyVersion(pkg, file)
 	case observed.Coverage == check.NotListed:
 		j.add(Concern{Kind: NotListed, Package: pkg, File: file})
 	case len(observed.Candidates) > 0 && worst.Kind == 0:
@@ -98,7 +95,8 @@ func (j *judge) addWithRemedy(concern Concern, observed *check.Observation) (err
 		return nil
 	}
 	history, err := j.checker.History(concern.Package.Ecosystem, concern.Package.Name)
-	concern.Avoid = versionsOf(slices.DeleteFunc(j.inForce(concern.Package, concern.File, history.Claims), isLesser))
+	claims, _ := j.inForce(concern.Package, concern.File, history)
+	concern.Avoid = versionsOf(slices.DeleteFunc(claims, isLesser))
 	return err
 }
 

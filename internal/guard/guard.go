@@ -124,9 +124,7 @@ func (j *judge) wanted(pkg installs.Package, file string) error {
 	if err != nil || denied || !pkg.OrLater {
 		return err
 	}
-	pkg.Version = ""
-	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
-	j.denyName(pkg.Package, file, j.inForce(pkg.Package, file, history.Claims))
+	_, err = j.denyAnyVersion(pkg.Package, file)
 	return err
 }
 

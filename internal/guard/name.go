@@ -26,18 +26,16 @@ func (j *judge) unpinned(pkg target.Package, file string) error {
 	case check.NotListed:
 		j.add(Concern{Kind: NotListed, Package: pkg, File: file})
 	}
-	claims := j.inForce(pkg, file, history.Claims)
-	if waived := slices.DeleteFunc(idsOf(history.Claims), func(id string) bool {
-		return slices.ContainsFunc(claims, func(c check.Claim) bool { return c.ID == id })
-	}); len(waived) > 0 {
-		j.add(Concern{Kind: Waived, Package: pkg, File: file, IDs: waived})
+	claims, waived := j.inForce(pkg, file, history)
+	if len(waived) > 0 {
+		j.add(Concern{Kind: Waived, Package: pkg, File: file, IDs: idsOf(waived)})
 	}
 	if len(claims) == 0 || j.denyName(pkg, file, claims) {
 		return nil
 	}
 	concern := Concern{Kind: Unpinned, Package: pkg, File: file}
 	for _, kind := range []Kind{Malicious, Exploited, Weaponized, Vulnerable} {
-		switch of := where(claims, func(c check.Claim) bool { return kindOf(&c.Finding) == kind }); {
+		switch of := where(claims, func(c *check.Claim) bool { return kindOf(&c.Finding) == kind }); {
 		case len(of) == 0:
 		case file != "" && kind != Malicious: // a file may name hundreds
 		case kind == Vulnerable:
@@ -53,12 +51,12 @@ func (j *judge) unpinned(pkg target.Package, file string) error {
 }
 
 // denyName denies a name if the version that would be picked may well be malware.
-func (j *judge) denyName(pkg target.Package, file string, claims []check.Claim) bool {
+func (j *judge) denyName(pkg target.Package, file string, claims []*check.Claim) bool {
 	malware := where(claims, isMalware)
 	kind, reasons := MaliciousName, where(malware, hasNoUpperEnd)
 	if len(reasons) == 0 {
 		// A report bears only its day, so the week runs from that day's end.
-		kind, reasons = RecentMalware, where(malware, func(c check.Claim) bool { return j.Now.Sub(c.Reported) < RecentFor+24*time.Hour })
+		kind, reasons = RecentMalware, where(malware, func(c *check.Claim) bool { return j.Now.Sub(c.Reported) < RecentFor+24*time.Hour })
 	}
 	if len(reasons) == 0 {
 		return false
@@ -71,10 +69,18 @@ func (j *judge) denyName(pkg target.Package, file string, claims []check.Claim) 
 	return true
 }
 
+// denyAnyVersion judges the name of a package whose version may turn out to be another.
+func (j *judge) denyAnyVersion(pkg target.Package, file string) (denied bool, err error) {
+	pkg.Version = ""
+	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
+	claims, _ := j.inForce(pkg, file, history)
+	return j.denyName(pkg, file, claims), err
+}
+
 // private looks only for the mark of a dependency-confusion attack.
 func (j *judge) private(pkg target.Package, file string) error {
 	history, err := j.checker.History(pkg.Ecosystem, pkg.Name)
-	if malware := where(history.Claims, isMalware); len(malware) > 0 {
+	if malware := where(claimsOf(history), isMalware); len(malware) > 0 {
 		j.add(Concern{Kind: Namesake, Package: pkg, File: file, IDs: idsOf(malware)})
 	} else if file == "" {
 		j.add(Concern{Kind: Remark, Subject: pkg.String(), Cause: "it is private, so it is not checked"})
@@ -82,23 +88,32 @@ func (j *judge) private(pkg target.Package, file string) error {
 	return err
 }
 
-func where(claims []check.Claim, keep func(check.Claim) bool) []check.Claim {
-	return slices.DeleteFunc(slices.Clone(claims), func(c check.Claim) bool { return !keep(c) })
+// claimsOf saves copying: a claim is large, and a name may have hundreds.
+func claimsOf(history check.History) []*check.Claim {
+	claims := make([]*check.Claim, len(history.Claims))
+	for i := range claims {
+		claims[i] = &history.Claims[i]
+	}
+	return claims
 }
 
-func isMalware(c check.Claim) bool { return c.Malicious }
+func where(claims []*check.Claim, keep func(*check.Claim) bool) []*check.Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(c *check.Claim) bool { return !keep(c) })
+}
 
-func isLesser(c check.Claim) bool { return kindOf(&c.Finding) == Vulnerable }
+func isMalware(c *check.Claim) bool { return c.Malicious }
 
-func namesNoFix(c check.Claim) bool { return len(c.Versions.Fixes) == 0 && hasNoUpperEnd(c) }
+func isLesser(c *check.Claim) bool { return kindOf(&c.Finding) == Vulnerable }
+
+func namesNoFix(c *check.Claim) bool { return len(c.Versions.Fixes) == 0 && hasNoUpperEnd(c) }
 
 // hasNoUpperEnd also holds for an advisory that names no version at all.
-func hasNoUpperEnd(c check.Claim) bool {
+func hasNoUpperEnd(c *check.Claim) bool {
 	return len(c.Versions.Intervals)+len(c.Versions.Listed) == 0 && c.Versions.Doubt == affected.NoVersionsGiven ||
 		slices.ContainsFunc(c.Versions.Intervals, func(i affected.Interval) bool { return i.End == affected.Open })
 }
 
-func idsOf(claims []check.Claim) []string {
+func idsOf(claims []*check.Claim) []string {
 	var ids []string
 	for i := range claims {
 		ids = append(ids, claims[i].ID)
@@ -107,7 +122,7 @@ func idsOf(claims []check.Claim) []string {
 }
 
 // versionsOf writes what the claims affect as ranges and single versions, malware first.
-func versionsOf(claims []check.Claim) []string {
+func versionsOf(claims []*check.Claim) []string {
 	var versions []string
 	for _, claim := range slices.Concat(where(claims, isMalware), claims) {
 		if claim.Versions.Everything() {
@@ -136,7 +151,7 @@ func distinct(items []string) []string {
 }
 
 // lastFix returns the highest version that any of the claims names as fixed.
-func lastFix(ecosystem target.Ecosystem, claims []check.Claim) string {
+func lastFix(ecosystem target.Ecosystem, claims []*check.Claim) string {
 	var (
 		last version.Version
 		text string

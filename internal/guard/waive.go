@@ -37,21 +37,23 @@ func (j *judge) fromTop(file string) string {
 	return filepath.ToSlash(relative)
 }
 
-// inForce leaves out the claims that the policy ignores for every version.
-func (j *judge) inForce(pkg target.Package, file string, claims []check.Claim) []check.Claim {
+// inForce sets apart the claims that the policy ignores for every version.
+func (j *judge) inForce(pkg target.Package, file string, history check.History) (kept, waived []*check.Claim) {
+	claims := claimsOf(history)
 	if j.Waivers == nil {
-		return claims
+		return claims, nil
 	}
 	name := check.Observation{Target: check.Target{Type: check.PackageTarget, Ecosystem: pkg.Ecosystem, Name: pkg.Name}}
 	name.Target.Value = name.Target.Package().String()
 	for i := range claims {
 		name.Findings = append(name.Findings, claims[i].Finding)
 	}
-	var kept []check.Claim
 	for i, ignore := range j.ignores(&name, file) {
 		if ignore == nil {
 			kept = append(kept, claims[i])
+		} else {
+			waived = append(waived, claims[i])
 		}
 	}
-	return kept
+	return kept, waived
 }
