@@ -55,6 +55,9 @@ func Run(ctx context.Context, env Env) int {
 	return int(a.exit)
 }
 
+// Commands returns the tree of commands, to describe it. It cannot be run.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 // namesTarget allows `vulngraph CVE-2024-4577` for `vulngraph check CVE-2024-4577`.
 func namesTarget(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
@@ -69,6 +72,7 @@ func (a *app) rootCommand() *cobra.Command {
 			a.agentCommands(), a.policyCommands(), a.mcpCommands())...)
 	root.Example = "  vulngraph update\n  vulngraph check .\n  vulngraph check CVE-2024-4577 npm:lodash@4.17.15"
 	root.Version = programVersion()
+	root.PersistentPreRunE = refuseEmpty("snapshot")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.env.Stdin)
 	root.SetOut(a.env.Stdout)
