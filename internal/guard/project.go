@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
@@ -69,7 +70,11 @@ func (j *judge) lockfile(ctx context.Context, name string, kind lockfile.Kind) (
 		return nil, nil
 	}
 	for _, failure := range request.Failures {
-		j.unchecked(file, strings.TrimLeft(strings.TrimPrefix(failure.Error(), filepath.ToSlash(name)), ": "))
+		place := j.shown(filepath.FromSlash(failure.Path))
+		if failure.Line > 0 {
+			place += ":" + strconv.Itoa(failure.Line)
+		}
+		j.unchecked(place, failure.Cause)
 	}
 	for _, gap := range request.Gaps {
 		j.unchecked(file, gap.Advice)

@@ -26,11 +26,23 @@ const (
 // subcommand finds the first operand. It returns the words without it, so
 // that flags count on either side.
 func subcommand(words []string, valued string) (name string, rest []string) {
-	operands := readLeading(words, valued).operands
-	if len(operands) == 0 {
-		return "", words
+	for {
+		operands := readLeading(words, valued).operands
+		rest = append(rest, words[:len(words)-len(operands)]...)
+		switch last := len(rest) - 1; {
+		case len(operands) == 0:
+			return "", rest
+		case last >= 0 && strings.HasPrefix(rest[last], "--") && !strings.Contains(rest[last], "=") && isFlagValue(operands[0]):
+			rest[last], words = rest[last]+"="+operands[0], operands[1:]
+		default:
+			return operands[0], append(rest, operands[1:]...)
+		}
 	}
-	return operands[0], slices.Concat(words[:len(words)-len(operands)], operands[1:])
+}
+
+// isFlagValue knows what can be no subcommand, and so belongs to a flag that the lists lack.
+func isFlagValue(word string) bool {
+	return oneOf(word, "true false always never auto") || consistsOf(word, digits) || strings.Contains(word, "://")
 }
 
 // otherSubcommand doubts a subcommand that comes from a variable.
@@ -129,6 +141,11 @@ func (r *reader) yarn(c call) {
 	case "workspaces":
 		if args.operand(0) == "focus" && !args.onlyShows() {
 			r.locked(c, packageJSON, "yarn.lock")
+		} else if args.operand(0) == "foreach" {
+			_, rest = subcommand(rest, yarnValued)
+			if command := readLeading(rest, "-j --jobs --from --include --exclude").operands; len(command) > 0 {
+				r.run(c.with(append([]string{"yarn"}, command...)))
+			}
 		}
 	case "add", "up", "upgrade":
 		r.update(c, args, NPMSpec)
@@ -156,6 +173,8 @@ func (r *reader) pnpm(c call) {
 	switch name {
 	case "install", "i", "add", "ci", "fetch", "install-test", "it":
 		r.nodeInstall(c, args, "pnpm-lock.yaml")
+	case "recursive", "multi", "m":
+		r.run(c.with(append([]string{"pnpm"}, rest...)))
 	case "update", "up", "upgrade":
 		r.update(c, args, NPMSpec)
 	case "dlx":

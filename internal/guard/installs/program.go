@@ -54,6 +54,8 @@ func managerNamed(name string) func(*reader, call) {
 		return (*reader).deno
 	case "pip":
 		return (*reader).pip
+	case "pip-sync":
+		return (*reader).pipSync
 	case "pipx":
 		return (*reader).pipx
 	case "uv":

@@ -78,6 +78,16 @@ func (r *reader) requirementFiles(c call, names []string) {
 	}
 }
 
+func (r *reader) pipSync(c call) {
+	switch args := read(c.args(), pipValued+" --pip-args --python-executable --config"); {
+	case args.onlyShows(), args.has("-n --version"):
+	case len(args.operands) == 0:
+		r.file(c, "requirements.txt", lockfile.Requirements)
+	default:
+		r.requirementFiles(c, args.operands)
+	}
+}
+
 func (r *reader) pipx(c call) {
 	name, rest := subcommand(c.args(), pipxValued)
 	args := read(rest, pipxValued)
