@@ -58,7 +58,7 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case string(body) == "429\n":
 		w.WriteHeader(http.StatusTooManyRequests)
 	default:
-		w.Write(body)
+		_, _ = w.Write(body)
 	}
 }
 

@@ -120,10 +120,9 @@ func (t *task) upgradeGo() {
 	name := t.Name
 	prefix, suffix, _ := module.SplitPathVersion(name)
 	if major := semver.Major(t.to); major != "" && module.CheckPathMajor(t.to, suffix) != nil && !strings.HasSuffix(t.Version, "+incompatible") {
-		switch {
-		case suffix == "":
+		if suffix == "" {
 			t.edit("if %s is published as %s/%s, use that path in imports and in the command", t.to, prefix, major)
-		default:
+		} else {
 			name = prefix + suffix[:1] + major
 			t.edit("change imports of %s to %s", t.Name, name)
 		}

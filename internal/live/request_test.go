@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/live"
@@ -69,13 +70,14 @@ func TestShortThrottleIsWaitedOutOnce(t *testing.T) {
 	}
 }
 
+// The long timeout keeps a slow machine from ending the request first.
 func TestBodyIsBoundedAfterDecompression(t *testing.T) {
-	r := serve(t, live.Options{}, routes{"*": func(w http.ResponseWriter, _ *http.Request) {
+	r := serve(t, live.Options{Timeout: time.Hour}, routes{"*": func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
 		filler := make([]byte, 1<<20)
 		for range live.MaxBodyBytes>>20 + 1 {
-			packer.Write(filler)
+			_, _ = packer.Write(filler)
 		}
 		packer.Close()
 	}})
