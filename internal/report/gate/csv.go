@@ -82,7 +82,11 @@ func packageRow(entry *audit.Entry) inventoryRow {
 		r.method, r.evidence, r.note = string(found.Method), found.Evidence, joinPresent("; ", found.Reason, r.note)
 		var sources []string
 		for _, source := range found.Sources {
-			sources = append(sources, joinPresent(" ", string(source.Kind), source.Path)+" ("+joinPresent(", ", source.SPDX, string(source.Verdict))+")")
+			var setAside string
+			if source.SetAside != "" {
+				setAside = "set aside: " + string(source.SetAside)
+			}
+			sources = append(sources, joinPresent(" ", string(source.Kind), source.Path)+" ("+joinPresent(", ", source.SPDX, string(source.Verdict), setAside)+")")
 		}
 		r.found = join(sources)
 	}

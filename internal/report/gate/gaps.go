@@ -23,10 +23,10 @@ const (
 
 // gap is something that the audit could not tell.
 type gap struct {
-	Code string `json:"code"`
+	Code string
 	// Subject is a package, a file or a count of packages. It is empty for the run as a whole.
-	Subject string `json:"subject,omitzero"`
-	Message string `json:"message"`
+	Subject string
+	Message string
 
 	// ruling is the strictest decision that the gap earns.
 	ruling

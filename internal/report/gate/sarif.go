@@ -53,7 +53,7 @@ func sarifReport(v *view) *sarifLog {
 		notify(sarifWarning, string(warning.Code)+": "+noticeText(warning))
 	}
 	for _, g := range v.gaps {
-		run.Properties.Gaps = append(run.Properties.Gaps, gap{Code: g.Code, Subject: clean(g.Subject), Message: clean(g.Message)})
+		run.Properties.Gaps = append(run.Properties.Gaps, sarifGap{g.Code, clean(g.Subject), clean(g.Message)})
 	}
 
 	ruleIndex, occurrences, leftOut := map[string]int{}, map[string]int{}, 0

@@ -24,12 +24,18 @@ type sarifDriver struct {
 }
 
 type sarifRunFacts struct {
-	SnapshotID  string `json:"snapshot_id"`
-	DataAsOf    string `json:"data_as_of"`
-	DataAgeDays int    `json:"data_age_days"`
-	Decision    string `json:"decision"`
-	Passed      bool   `json:"passed"`
-	Gaps        []gap  `json:"gaps"`
+	SnapshotID  string     `json:"snapshot_id"`
+	DataAsOf    string     `json:"data_as_of"`
+	DataAgeDays int        `json:"data_age_days"`
+	Decision    string     `json:"decision"`
+	Passed      bool       `json:"passed"`
+	Gaps        []sarifGap `json:"gaps"`
+}
+
+type sarifGap struct {
+	Code    string `json:"code"`
+	Subject string `json:"subject,omitzero"`
+	Message string `json:"message"`
 }
 
 type sarifInvocation struct {

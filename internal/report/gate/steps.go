@@ -29,14 +29,16 @@ func (s step) title() string { return joinPresent(" ", s.verb, s.subject, s.goal
 // steps returns what to do first, and how many more there are.
 func (v *view) steps() (first []step, more int) {
 	var steps []step
+	isError := map[string]bool{}
 	for _, failure := range v.Errors {
+		isError[failure.Message] = true
 		steps = append(steps, step{decision: policy.Block, verb: "Mend what stopped the audit", detail: noticeText(failure)})
 	}
 	for _, it := range v.gating {
 		steps = append(steps, it.steps()...)
 	}
 	for _, g := range v.gaps {
-		if v.fails(g.weight()) && g.Code != string(policy.RuleUnreadableFile) {
+		if v.fails(g.weight()) && !isError[g.Message] {
 			steps = append(steps, step{decision: g.decision, verb: "Close the gap", subject: g.Subject, detail: g.Message})
 		}
 	}
