@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -72,32 +73,46 @@ func ReadBase(ctx context.Context, opts BaseOptions) (*Base, error) {
 	return reader.Base, nil
 }
 
-// repositoryOf prefers the working folder's repository for all that it tracks.
-// A change could otherwise put a submodule in a folder's place, and so choose
-// its own base.
+// repositoryOf returns the one repository that the targets are in.
 func repositoryOf(ctx context.Context, project Project, getenv func(string) string) (gitref.Repository, error) {
-	root, inOne := input.RepositoryRoot(project.Dir)
+	root, _ := input.RepositoryRoot(project.Dir)
 	working := gitref.Repository{Root: root, Getenv: getenv}
+	chosen, seen := "", map[string]bool{}
 	for _, folder := range project.Folders {
 		own, ok := input.RepositoryRoot(folder)
-		if !ok {
+		if !ok || seen[own] {
 			continue
 		}
-		if inOne {
-			if name, inside := newTree(root).relative(own); name == "." {
-				return working, nil
-			} else if inside {
-				if tracked, err := working.Tracks(ctx, name); tracked || err != nil {
-					return working, err
-				}
-			}
+		seen[own] = true
+		switch owner, err := ownerOf(ctx, own, working); {
+		case err != nil:
+			return working, err
+		case chosen == "":
+			chosen = owner
+		case resolved(owner) != resolved(chosen):
+			return working, diag.Errorf(diag.InvalidUsage, "audit them one at a time", "--base compares one repository, and the targets are in %s and %s", chosen, owner)
 		}
-		return gitref.Repository{Root: own, Getenv: getenv}, nil
 	}
-	if !inOne {
+	if working.Root = cmp.Or(chosen, root); working.Root == "" {
 		return working, diag.Errorf(diag.InvalidUsage, "run it in a Git working copy, or drop --base", "--base needs a Git repository, and neither the targets nor the working folder are in one")
 	}
 	return working, nil
+}
+
+// ownerOf gives to the working folder's repository all that it tracks. A change
+// could otherwise put a submodule in a folder's place, and so choose its own base.
+func ownerOf(ctx context.Context, root string, working gitref.Repository) (string, error) {
+	name, inside := newTree(working.Root).relative(root)
+	if !inside {
+		return root, nil
+	}
+	if name == "." {
+		return working.Root, nil
+	}
+	if tracked, err := working.Tracks(ctx, name); tracked || err != nil {
+		return working.Root, err
+	}
+	return root, nil
 }
 
 // baseReader fills a Base while its revision is open.

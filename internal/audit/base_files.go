@@ -5,16 +5,13 @@ import (
 	"crypto/sha256"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
-	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
-	"github.com/vulngraph/vulngraph/internal/lockfile/discover"
 	"github.com/vulngraph/vulngraph/internal/policy"
 )
 
@@ -92,66 +89,4 @@ func (r baseReader) exclusionsFromTop(patterns []string) []string {
 		all = append(all, name)
 	}
 	return all
-}
-
-// addMoved looks outside the audit's paths for where its new files came from.
-// A file that is gone counts if most of its packages are in a new one, so that
-// deleting some other project vouches for nothing.
-func (r baseReader) addMoved(ctx context.Context, head check.Request, exclude []string) error {
-	known := map[string]bool{}
-	for _, name := range pathsOf(r.request) {
-		known[name] = true
-	}
-	isNew := func(shown string) bool {
-		name, inside := r.fromTop(shown)
-		return inside && !known[name]
-	}
-	if !slices.ContainsFunc(pathsOf(head), isNew) {
-		return nil
-	}
-	arrived := map[packageName]bool{}
-	for _, inventory := range head.Files {
-		if isNew(inventory.Path) {
-			for i := range inventory.Entries {
-				arrived[nameOf(inventory.Entries[i].Package)] = true
-			}
-		}
-	}
-	exclusions, err := discover.ParseExclusions(exclude)
-	if err != nil {
-		return diag.Errorf(diag.InvalidUsage, "run the audit from the top of the repository", "--exclude: %w", err)
-	}
-	found, err := discover.Folder(ctx, r.files, ".", exclusions)
-	if err != nil {
-		return diag.Errorf(diag.Interrupted, "run it again", "stopped before the base was read: %w", err)
-	}
-	for _, file := range found.Files {
-		if known[file.Path] || !r.isGone(file.Path) {
-			continue
-		}
-		// A file that cannot be read is simply no origin.
-		if inventory, err := lockfile.Read(r.files, file.Path, file.Kind); err == nil && mostlyIn(inventory, arrived) {
-			r.request.Files = append(r.request.Files, inventory)
-		}
-	}
-	for _, gap := range found.Gaps {
-		if !known[gap.Path] && path.Clean(gap.Path) != "." && r.isGone(gap.Path) {
-			r.request.Gaps = append(r.request.Gaps, gap)
-		}
-	}
-	return nil
-}
-
-func mostlyIn(inventory *lockfile.Inventory, names map[packageName]bool) bool {
-	balance := 0
-	for i := range inventory.Entries {
-		switch entry := &inventory.Entries[i]; {
-		case entry.Status == lockfile.FirstParty:
-		case names[nameOf(entry.Package)]:
-			balance++
-		default:
-			balance--
-		}
-	}
-	return balance > 0
 }

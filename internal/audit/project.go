@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/policy"
 )
 
@@ -31,6 +32,9 @@ func NewProject(dir string, args []string, request check.Request) Project {
 		info, err := os.Stat(name)
 		if err != nil {
 			continue // a package or an advisory, or a failure that the request holds
+		}
+		if _, inRepository := input.RepositoryRoot(name); !inRepository {
+			name = resolved(name) // a link may lead into one
 		}
 		project.Paths = append(project.Paths, name)
 		if !info.IsDir() {
@@ -71,7 +75,25 @@ func newTree(top string) *tree {
 // there. Links that lead to the top are seen through. Those inside are not:
 // where they lead is the word of the change under review.
 func (t *tree) relative(name string) (string, bool) {
-	outermost := ""
+	if relative, inside := t.asWritten(name); inside {
+		return relative, true
+	}
+	return t.asWritten(resolved(name))
+}
+
+// resolved returns a path without its links, as far as it exists.
+func resolved(name string) string {
+	if whole, err := filepath.EvalSymlinks(name); err == nil {
+		return whole
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(resolved(parent), filepath.Base(name))
+	}
+	return name
+}
+
+func (t *tree) asWritten(name string) (string, bool) {
+	outermost := "" // a link to the top from inside it must not shorten the path
 	for folder := name; ; folder = filepath.Dir(folder) {
 		if t.isTop(folder) {
 			outermost = folder

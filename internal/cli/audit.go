@@ -11,6 +11,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/license/evidence"
 	"github.com/vulngraph/vulngraph/internal/live"
 	"github.com/vulngraph/vulngraph/internal/policy"
@@ -91,11 +92,8 @@ func (a *app) auditFormat(cmd *cobra.Command, name string) (gate.Format, error) 
 }
 
 func (a *app) audit(ctx context.Context, args []string, flags *auditFlags, opts audit.Options, format gate.Format) (*reply, error) {
-	request, err := a.gather(ctx, args, &flags.targets)
+	request, err := a.readProject(ctx, args, flags, &opts)
 	if err != nil {
-		return nil, err
-	}
-	if err := a.readRules(ctx, args, request, flags, &opts); err != nil {
 		return nil, err
 	}
 	opts.Licenses = evidence.Options{Dir: opts.Project.Dir, Getenv: a.env.Getenv}
@@ -124,23 +122,29 @@ func (a *app) audit(ctx context.Context, args []string, flags *auditFlags, opts 
 	return a.auditReply(result, opts.Checker, format)
 }
 
-// readRules sets the project, the policy and the base.
-func (a *app) readRules(ctx context.Context, args []string, request check.Request, flags *auditFlags, opts *audit.Options) error {
-	in, err := a.inputOptions(&flags.targets)
+// readProject reads the targets, and sets the project, the policy and the base.
+func (a *app) readProject(ctx context.Context, args []string, flags *auditFlags, opts *audit.Options) (request check.Request, err error) {
+	in, err := a.projectOptions(&flags.targets)
 	if err != nil {
-		return err
+		return request, err
+	}
+	if request, err = input.Gather(ctx, args, in); err != nil {
+		return request, err
+	}
+	if request.Private, err = a.privateNames(&flags.targets); err != nil {
+		return request, err
 	}
 	opts.Project = audit.NewProject(in.Dir, args, request)
 	choice := policy.Choice{Dir: in.Dir, Named: flags.policy.named, VEX: flags.policy.vex, Folders: opts.Project.Folders}
 	if flags.base == "" {
 		opts.Policy, err = policy.Open(choice)
-		return err
+		return request, err
 	}
 	opts.Base, err = audit.ReadBase(ctx, audit.BaseOptions{Ref: string(flags.base), Project: opts.Project, Head: request, Input: in, Policy: choice, Getenv: a.env.Getenv})
 	if err == nil {
 		opts.Policy = opts.Base.Policy
 	}
-	return err
+	return request, err
 }
 
 func (a *app) auditReply(result *audit.Result, checker *check.Checker, format gate.Format) (*reply, error) {

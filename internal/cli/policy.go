@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
@@ -37,8 +39,21 @@ func (s *nonEmpty) Set(value string) error {
 	return nil
 }
 
+// projectOptions has the working folder without its links, since the way up
+// from a link would miss the repository and its policy.
+func (a *app) projectOptions(flags *targetFlags) (input.Options, error) {
+	opts, err := a.inputOptions(flags)
+	if err != nil {
+		return opts, err
+	}
+	if opts.Dir, err = filepath.EvalSymlinks(opts.Dir); err != nil {
+		return opts, diag.Errorf(diag.InvalidUsage, "change to a folder that exists", "cannot find the working folder: %w", err)
+	}
+	return opts, nil
+}
+
 func (a *app) policyChoice(flags *policyFlags) (policy.Choice, error) {
-	opts, err := a.inputOptions(&targetFlags{})
+	opts, err := a.projectOptions(&targetFlags{})
 	return policy.Choice{Dir: opts.Dir, Named: flags.named, VEX: flags.vex}, err
 }
 

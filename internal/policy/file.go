@@ -49,8 +49,11 @@ func ReadDisk(file File) (string, error) {
 	opened, err := root.OpenFile(name, flags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		// A policy behind a broken link is lost, not absent.
-		if _, linkErr := root.Readlink(name); linkErr == nil {
-			return "", errors.New("it is a link to something that does not exist")
+		for _, part := range []string{name, filepath.Dir(name)} {
+			_, linkErr := root.Readlink(part)
+			if _, statErr := root.Stat(part); linkErr == nil && statErr != nil {
+				return "", errors.New("it is behind a link to something that does not exist")
+			}
 		}
 	}
 	return readOpened(opened, err)

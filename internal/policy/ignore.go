@@ -52,16 +52,25 @@ type Subject struct {
 }
 
 // namesOf returns the ids by which an ignore can name a finding. Aliases often
-// name a neighbouring bug, so they leave out another CVE, and what is the own
-// record of another of the package's findings.
+// name a neighbouring bug. None counts where they hold a second CVE, whose
+// records they may be, nor does the record of another of the package's findings.
 func namesOf(finding *check.Finding, recordsOfPackage map[string]bool) []string {
-	names := append([]string{finding.ID}, finding.Advisories...)
+	names := append([]string{finding.ID, AnyAdvisory}, finding.Advisories...)
+	if target.IsCVE(finding.ID) && slices.ContainsFunc(finding.Aliases, target.IsCVE) {
+		return names
+	}
 	for _, alias := range finding.Aliases {
-		if otherCVE := target.IsCVE(alias) && target.IsCVE(finding.ID); !otherCVE && !recordsOfPackage[alias] {
+		if !recordsOfPackage[alias] {
 			names = append(names, alias)
 		}
 	}
-	return append(names, AnyAdvisory)
+	return names
+}
+
+// isOfOtherCVE keeps a statement on one CVE from hiding another through an
+// advisory that the two share.
+func (i *Ignore) isOfOtherCVE(finding *check.Finding) bool {
+	return target.IsCVE(finding.ID) && target.IsCVE(strings.ToUpper(i.ID)) && !strings.EqualFold(i.ID, finding.ID)
 }
 
 func (i *Ignore) covers(subject Subject) bool {

@@ -91,9 +91,14 @@ func (c vexComponent) selector() Selector {
 	return Selector{pkg: target.Package{Ecosystem: "product", Name: safetext.Line(c.ID, quotedLength)}}
 }
 
-// MaxVEXPairs bounds the pairs of an advisory and a package that one file's
-// statements expand to.
-const MaxVEXPairs = 200_000
+const (
+	// MaxVEXPairs bounds the pairs of an advisory and a package that one file's
+	// statements expand to. The largest projects have a few thousand findings.
+	MaxVEXPairs = 100_000
+	// MaxVEXAliases bounds the other names of one vulnerability, which has a
+	// few dozen where every distribution's is given.
+	MaxVEXAliases = 100
+)
 
 // readVEX returns an ignore for each package of each statement.
 func readVEX(path, text string, expires Date) ([]Ignore, error) {
@@ -131,10 +136,14 @@ func readVEX(path, text string, expires Date) ([]Ignore, error) {
 	return ignores, nil
 }
 
+func (s vexStatement) id() string { return safetext.Line(s.Vulnerability.Name, quotedLength) }
+
 func (s vexStatement) validate() error {
 	switch {
-	case strings.TrimSpace(s.Vulnerability.Name) == "" || s.Vulnerability.Name == AnyAdvisory:
+	case s.id() == "" || s.id() == AnyAdvisory:
 		return errors.New("it names no vulnerability")
+	case len(s.Vulnerability.Aliases) > MaxVEXAliases:
+		return fmt.Errorf("over the limit on a vulnerability's aliases (%d)", MaxVEXAliases)
 	case len(s.Products) == 0:
 		return errors.New("it names no product")
 	case s.Timestamp.IsZero():
@@ -150,16 +159,13 @@ func (s vexStatement) validate() error {
 }
 
 func (s vexStatement) expand(ignores []Ignore, waiver Waiver) ([]Ignore, error) {
-	waiver.ID, waiver.Status, waiver.Justification = safetext.Line(s.Vulnerability.Name, quotedLength), s.Status, s.Justification
+	waiver.ID, waiver.Status, waiver.Justification = s.id(), s.Status, s.Justification
 	waiver.Reason = safetext.Line(cmp.Or(strings.TrimSpace(s.Impact), s.StatusNotes, strings.ReplaceAll(cmp.Or(s.Justification, s.Status), "_", " ")), MaxReasonLength)
 	ignore := Ignore{Waiver: waiver, Stated: s.Timestamp}
-	// A statement about a CVE speaks of that CVE, whatever neighbours it lists.
-	if !target.IsCVE(strings.ToUpper(waiver.ID)) {
-		ignore.Aliases = slices.DeleteFunc(s.Vulnerability.Aliases, func(id string) bool { return id == AnyAdvisory })
-	}
+	ignore.Aliases = slices.DeleteFunc(s.Vulnerability.Aliases, func(id string) bool { return id == AnyAdvisory })
 	for _, product := range s.Products {
 		parts := slices.Concat(product.Subcomponents, s.Subcomponents)
-		if len(ignores)+(1+len(parts))*(1+len(ignore.Aliases)) > MaxVEXPairs {
+		if len(ignores)+1+len(parts) > MaxVEXPairs {
 			return nil, invalid(waiver.Origin, "keep only the statements about this project", "over the limit on pairs of an advisory and a package (%d)", MaxVEXPairs)
 		}
 		if len(parts) == 0 {

@@ -59,7 +59,7 @@ func (w *Waivers) finding(subject Subject, finding *check.Finding, records map[s
 	for _, name := range namesOf(finding, records) {
 		for _, ignore := range w.byID[strings.ToUpper(name)] {
 			switch {
-			case !ignore.covers(subject) || ignore.Waives() && ignore.ExpiredOn(w.today):
+			case ignore.isOfOtherCVE(finding) || !ignore.covers(subject) || ignore.Waives() && ignore.ExpiredOn(w.today):
 				continue
 			case finding.Malicious && (w.policy.Source != Named || ignore.FromVEX() || ignore.ID == AnyAdvisory):
 				if ignore.Waives() {
