@@ -101,19 +101,17 @@ func (s *search) license(ctx context.Context, observation *check.Observation) *L
 // first cache that holds it has.
 func (s *search) copies(observation *check.Observation) []*contents {
 	pkg := observation.Target.Package()
-	var copies []*contents
+	var asked []shelf
 	if !s.SkipInstalled {
-		for _, installed := range s.places.installed(observation) {
-			if held := installed(pkg); held != nil {
-				copies = append(copies, held)
-			}
-		}
+		asked = s.places.installed(observation)
 	}
 	if isRelease(observation) {
-		for _, cache := range s.places.caches(pkg.Ecosystem) {
-			if held := cache(pkg); held != nil {
-				return append(copies, held)
-			}
+		asked = append(asked, s.places.caches(pkg.Ecosystem))
+	}
+	var copies []*contents
+	for _, one := range asked {
+		if held := one(pkg); held != nil {
+			copies = append(copies, held)
 		}
 	}
 	return copies

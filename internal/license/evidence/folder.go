@@ -60,13 +60,8 @@ func (f folder) sub(name string) folder {
 	return folder{f.fsys, path.Join(f.dir, name), f.show(name)}
 }
 
-// up climbs one level, unless this is the top of the tree.
-func (f folder) up() (folder, bool) {
-	if f.fsys == nil || f.dir == "." {
-		return folder{}, false
-	}
-	return folder{f.fsys, path.Dir(f.dir), f.show("..")}, true
-}
+// up climbs one level. Above the top of the tree there is nothing.
+func (f folder) up() folder { return f.resolve("..") }
 
 // resolve follows a relative path that may climb, as far as the tree's top.
 func (f folder) resolve(relative string) folder {
@@ -84,6 +79,14 @@ func (f folder) open(name string) (fs.File, error) {
 		return nil, fs.ErrNotExist
 	}
 	return f.fsys.Open(path.Join(f.dir, name))
+}
+
+func (f folder) exists() bool {
+	if f.fsys == nil {
+		return false
+	}
+	_, err := fs.Lstat(f.fsys, f.dir)
+	return err == nil
 }
 
 // list returns the entries in order of name, and none if it cannot be read.

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -20,20 +19,15 @@ func goInstalled(project folder) []shelf {
 			if len(words) < 3 || words[0] != "#" || len(words) != 3 && (len(words) != 6 || words[3] != "=>") {
 				continue
 			}
-			x.add(words[len(words)-2], words[len(words)-1], func(target.Package) *contents { return goModuleAt(vendor.sub(words[1])) })
+			x.add(words[len(words)-2], words[len(words)-1], func(target.Package) *contents {
+				// A module is listed even when none of it was copied.
+				if held := new(contents).withFiles(vendor.sub(words[1])); len(held.files) > 0 {
+					return held
+				}
+				return nil
+			})
 		}
 	})}
-}
-
-// goModuleAt is nil for a module that is listed but has no folder.
-func goModuleAt(dir folder) *contents {
-	if dir.fsys == nil {
-		return nil
-	}
-	if _, err := fs.Lstat(dir.fsys, dir.dir); err != nil {
-		return nil
-	}
-	return new(contents).withFiles(dir)
 }
 
 func goCaches(m *machine) []shelf {
@@ -69,6 +63,10 @@ func moduleCache(cache folder) shelf {
 		if err != nil {
 			return nil
 		}
-		return goModuleAt(cache.sub(name + "@" + version))
+		dir := cache.sub(name + "@" + version)
+		if !dir.exists() {
+			return nil
+		}
+		return new(contents).withFiles(dir)
 	}
 }

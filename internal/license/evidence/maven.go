@@ -56,13 +56,14 @@ func (r *mavenRepositories) find(pkg target.Package) *contents {
 	if project == nil {
 		return nil
 	}
-	held := &contents{}
+	held, hasParent := &contents{}, false
 	for range MaxParents {
 		if len(project.Licenses) > 0 {
 			held.fields = []field{project.field()}
 			break
 		}
 		parent := project.Parent
+		hasParent = parent.Artifact != ""
 		name := strings.TrimSpace(parent.Group) + ":" + strings.TrimSpace(parent.Artifact)
 		if project = r.pom(target.Package{Ecosystem: target.Maven, Name: name, Version: strings.TrimSpace(parent.Version)}); project == nil {
 			break
@@ -71,6 +72,9 @@ func (r *mavenRepositories) find(pkg target.Package) *contents {
 	dirs, stem := r.locate(pkg)
 	for _, dir := range dirs {
 		dir.inArchive(stem+".jar", func(jar folder) { held.withFiles(jar).withFiles(jar.sub("META-INF")) })
+	}
+	if project == nil && len(held.files) == 0 && hasParent {
+		return nil // The licence may be in the parent that was not fetched.
 	}
 	return held
 }

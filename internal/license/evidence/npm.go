@@ -70,7 +70,8 @@ func (w modulesWalk) entry(parent folder, entry fs.DirEntry, depth int) {
 func (w modulesWalk) packageAt(dir folder) {
 	manifest := dir.manifest("package.json")
 	if name := gjson.Get(manifest, "name").Str; name != "" {
-		w.add(strings.Clone(name), strings.Clone(gjson.Get(manifest, "version").Str), npmPackageAt(dir))
+		declared := npmLicenses(manifest)
+		w.add(strings.Clone(name), strings.Clone(gjson.Get(manifest, "version").Str), func(target.Package) *contents { return npmContents(dir, declared) })
 	}
 }
 
@@ -81,25 +82,35 @@ func npmPackageAt(dir folder) shelf {
 		if !matches(pkg, gjson.Get(manifest, "name").Str, gjson.Get(manifest, "version").Str) {
 			return nil
 		}
-		// Old packages have {"type": …}, or a list of alternatives under "licenses".
-		declared := gjson.Get(manifest, "license")
-		if !declared.Exists() {
-			declared = gjson.Get(manifest, "licenses")
-		}
-		held := &contents{}
-		var choices []string
-		for _, item := range declared.Array() {
-			if item.IsObject() {
-				item = item.Get("type")
-			}
-			if name, ok := license.ReferencedFile(item.Str); ok {
-				held.addNamedFile(dir, name)
-			}
-			choices = append(choices, item.Str)
-		}
-		held.declare(dir.show("package.json"), choices...)
-		return held.withFiles(dir)
+		return npmContents(dir, npmLicenses(manifest))
 	}
+}
+
+// npmLicenses also reads the old forms: {"type": …}, and alternatives under "licenses".
+func npmLicenses(manifest string) []string {
+	declared := gjson.Get(manifest, "license")
+	if !declared.Exists() {
+		declared = gjson.Get(manifest, "licenses")
+	}
+	var choices []string
+	for _, item := range declared.Array() {
+		if item.IsObject() {
+			item = item.Get("type")
+		}
+		choices = append(choices, strings.Clone(item.Str))
+	}
+	return choices
+}
+
+func npmContents(dir folder, choices []string) *contents {
+	held := &contents{}
+	held.declare(dir.show("package.json"), choices...)
+	for _, choice := range choices {
+		if name, ok := license.ReferencedFile(choice); ok {
+			held.addNamedFile(dir, name)
+		}
+	}
+	return held.withFiles(dir)
 }
 
 func npmCaches(m *machine) []shelf {

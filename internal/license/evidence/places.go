@@ -17,71 +17,69 @@ type places struct {
 	mutex    sync.Mutex
 	machine  machine
 	projects map[string]folder
-	shelves  map[shelvesKey][]shelf
+	shelves  map[shelfKey]shelf
 }
 
-// shelvesKey has the zero folder for the caches.
-type shelvesKey struct {
+// shelfKey has the zero folder for the caches.
+type shelfKey struct {
 	ecosystem target.Ecosystem
 	project   folder
 }
 
 func newPlaces(dir string, getenv func(string) string) *places {
-	return &places{dir: dir, machine: newMachine(getenv), projects: map[string]folder{}, shelves: map[shelvesKey][]shelf{}}
+	return &places{dir: dir, machine: newMachine(getenv), projects: map[string]folder{}, shelves: map[shelfKey]shelf{}}
 }
 
 func (p *places) close() { p.machine.close() }
 
-func (p *places) caches(ecosystem target.Ecosystem) []shelf {
+func (p *places) caches(ecosystem target.Ecosystem) shelf {
+	find := managerOf(ecosystem).caches
+	if find == nil {
+		return firstOf()
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	key := shelvesKey{ecosystem: ecosystem}
-	shelves, ok := p.shelves[key]
-	if find := managerOf(ecosystem).caches; !ok && find != nil {
-		shelves = find(&p.machine)
-		p.shelves[key] = shelves
+	key := shelfKey{ecosystem: ecosystem}
+	if p.shelves[key] == nil {
+		p.shelves[key] = firstOf(find(&p.machine)...)
 	}
-	return shelves
+	return p.shelves[key]
 }
 
-// installed returns the shelves beside each file that names the package, and in
-// the folders above it, where a workspace keeps them. A package that was named
-// directly is looked for from the working folder.
+// installed returns a shelf for each file that names the package. A package
+// that was named directly is looked for from the working folder.
 func (p *places) installed(observation *check.Observation) []shelf {
 	ecosystem := observation.Target.Ecosystem
-	find := managerOf(ecosystem).installed
-	if find == nil {
+	if managerOf(ecosystem).installed == nil {
 		return nil
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-
-	var shelves []shelf
-	seen := map[folder]bool{}
-	climb := func(project folder) {
-		for ok := true; ok && project.fsys != nil && !seen[project]; project, ok = project.up() {
-			seen[project] = true
-			key := shelvesKey{ecosystem, project}
-			if _, known := p.shelves[key]; !known {
-				p.shelves[key] = find(project)
-			}
-			shelves = append(shelves, p.shelves[key]...)
-		}
+	if len(observation.Locations) == 0 {
+		return []shelf{p.around(ecosystem, p.project("."))}
 	}
+	var all []shelf
 	for _, location := range observation.Locations {
 		if location.Inventory == nil {
 			continue
 		}
 		project := p.project(path.Dir(location.Inventory.Path))
-		if place := installPath(location); place != "" {
-			shelves = append(shelves, npmPackageAt(project.sub(place)))
-		}
-		climb(project)
+		all = append(all, firstOf(npmPackageAt(project.sub(installPath(location))), p.around(ecosystem, project)))
 	}
-	if len(observation.Locations) == 0 {
-		climb(p.project("."))
+	return all
+}
+
+// around looks in a project, and then in the folders above it, where a
+// workspace keeps its packages.
+func (p *places) around(ecosystem target.Ecosystem, project folder) shelf {
+	if project.fsys == nil {
+		return firstOf()
 	}
-	return shelves
+	key := shelfKey{ecosystem, project}
+	if p.shelves[key] == nil {
+		p.shelves[key] = firstOf(append(managerOf(ecosystem).installed(project), p.around(ecosystem, project.up()))...)
+	}
+	return p.shelves[key]
 }
 
 // installPath is where npm's lockfile, the only one to say, puts the package.

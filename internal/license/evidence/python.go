@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -45,6 +44,7 @@ func pythonCaches(m *machine) []shelf {
 		homes = append(homes, m.folder(cache, "pypoetry/virtualenvs"))
 		wheels = append(wheels, m.folder(cache, "uv/archive-v0"))
 	}
+	homes = append(homes, m.folder(m.setting("PYENV_ROOT", ".pyenv"), "versions"))
 	for _, home := range homes {
 		for _, environment := range home.glob("*") {
 			sites = append(sites, sitesOf(environment)...)
@@ -98,7 +98,7 @@ func distributionAt(dir folder, manifest string) shelf {
 		}
 		// Files lie under licenses/ since metadata 2.4. Before, they lay at the top, where withFiles finds them.
 		for _, name := range metadata["license-file"] {
-			if _, err := fs.Lstat(dir.fsys, dir.sub("licenses").sub(name).dir); err == nil && !isCredits(name) {
+			if !isCredits(name) && dir.sub("licenses").sub(name).exists() {
 				held.addNamedFile(dir, "licenses/"+name)
 			}
 		}

@@ -51,7 +51,7 @@ type SetAside string
 
 // The reasons to set a source aside.
 const (
-	// Declared marks the unaltered text of a licence that the package's own
+	// Declared marks the text of a licence that the package's own
 	// expression names, as the GPL of "MIT OR GPL-2.0". The expression decides.
 	Declared SetAside = "covered-by-declaration"
 	// Companion marks the GPL's text beside the LGPL, which is written as an addition to it.

@@ -27,10 +27,22 @@ func shelves(build func(folder) shelf, folders ...folder) []shelf {
 	return built
 }
 
+// firstOf asks shelves in turn.
+func firstOf(all ...shelf) shelf {
+	return func(pkg target.Package) *contents {
+		for _, one := range all {
+			if held := one(pkg); held != nil {
+				return held
+			}
+		}
+		return nil
+	}
+}
+
 // holding is one package on an indexed shelf.
 type holding struct {
 	version string
-	read    func(target.Package) *contents
+	read    shelf
 }
 
 // index lists what a shelf seems to hold, by the registry's key for the name.
