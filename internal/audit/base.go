@@ -25,6 +25,8 @@ type Base struct {
 	top     *tree
 	// request has paths from the top of the repository.
 	request check.Request
+	// hidden has the base's files that still exist, and that the head's search passed by.
+	hidden check.Request
 	// gaps has a fingerprint for each of the request's gaps, by path.
 	gaps          map[string]string
 	policyChanges []policyChange
@@ -62,6 +64,9 @@ func ReadBase(ctx context.Context, opts BaseOptions) (*Base, error) {
 	}
 	if err = reader.readPolicy(ctx, opts.Policy); err == nil {
 		err = reader.readDependencies(ctx, opts.Head, opts.Input)
+	}
+	if err == nil {
+		err = reader.readHidden(ctx, opts.Head, opts.Input)
 	}
 	// An object that git lacks explains any other failure.
 	if lacking := files.Close(); lacking != nil {

@@ -51,6 +51,40 @@ func (r baseReader) readDependencies(ctx context.Context, head check.Request, op
 	return nil
 }
 
+// readHidden reads from the working copy what the search found only at the
+// base. A change can make a folder look like installed packages, which are
+// not searched, by adding one file to it.
+func (b *Base) readHidden(ctx context.Context, head check.Request, opts input.Options) (err error) {
+	shown := pathsOf(head)
+	for _, inventory := range head.Files {
+		shown = append(shown, inventory.Sources...)
+	}
+	for _, failure := range head.Failures {
+		shown = append(shown, failure.Path)
+	}
+	seen := map[string]bool{}
+	for _, file := range shown {
+		if name, inside := b.fromTop(file); inside {
+			seen[name] = true
+		}
+	}
+	var hidden []string
+	for _, inventory := range b.request.Files {
+		if info, err := os.Lstat(b.onDisk(inventory.Path)); !seen[inventory.Path] && err == nil && info.Mode().IsRegular() && !b.isBehindLink(inventory.Path) {
+			hidden = append(hidden, policy.Shown(opts.Dir, b.onDisk(inventory.Path)))
+		}
+	}
+	if len(hidden) > 0 {
+		b.hidden, err = input.Gather(ctx, hidden, input.Options{Dir: opts.Dir})
+	}
+	return err
+}
+
+// isBehindLink is true of a path that may now lead out of the repository.
+func (b *Base) isBehindLink(name string) bool {
+	return resolved(b.onDisk(name)) != filepath.Join(resolved(b.top.top), name)
+}
+
 func (r baseReader) isFile(name string) bool {
 	info, err := fs.Stat(r.files, name)
 	return err == nil && !info.IsDir()

@@ -96,13 +96,22 @@ func (d *decoder) licenses(v yamltree.Value, into *Licenses) {
 	into.Review = d.decision(v.Get("review"), into.Review)
 	into.Unknown = d.decision(v.Get("unknown"), into.Unknown)
 	for _, item := range d.list(v.Get("exceptions")) {
+		if len(into.Exceptions) == MaxExceptions {
+			d.fail(item, "name several packages at once, with *", "over the limit on licence exceptions (%d)", MaxExceptions)
+			return
+		}
 		into.Exceptions = append(into.Exceptions, d.exception(item))
 	}
 }
 
-// MaxLicenseRules bounds the licence rules, which are weighed against each
-// other. One rule can list any number of licences.
-const MaxLicenseRules = 1000
+const (
+	// MaxLicenseRules bounds the licence rules, which are weighed against each
+	// other. One rule can list any number of licences.
+	MaxLicenseRules = 1000
+	// MaxExceptions bounds the licence exceptions, each of which is tried on
+	// every package. Large projects have a few hundred.
+	MaxExceptions = 10_000
+)
 
 func (d *decoder) licenseRules(v yamltree.Value) []license.Reading {
 	items := d.list(v)

@@ -177,7 +177,7 @@ func (c Choice) addVEX(p *Policy, file File, listed vexFile) error {
 		return invalid(listed.origin, "check the path; in a policy it starts from the policy's folder, and a repository's policy cannot leave the repository",
 			"cannot read the VEX file %s: %v", quote(listed.path), cause(err))
 	}
-	statements, err := readVEX(shown, text, listed.expires)
-	p.VEX, p.Ignores = append(p.VEX, shown), append(p.Ignores, statements...)
+	p.VEX = append(p.VEX, shown)
+	p.Ignores, err = appendVEX(p.Ignores, shown, text, listed.expires)
 	return err
 }

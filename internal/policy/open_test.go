@@ -233,3 +233,18 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+func TestTheManualsExampleIsValid(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/policy.md")
+	must(t, err)
+	_, example, _ := strings.Cut(string(manual), "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	if p := mustOpen(t, example); len(p.Ignores) != 1 || len(p.Licenses.Rules) != 2 {
+		t.Errorf("got %+v", p)
+	}
+	for _, rule := range Rules() {
+		if !strings.Contains(string(manual), "`"+string(rule)+"`") {
+			t.Errorf("the manual lacks %s", rule)
+		}
+	}
+}

@@ -59,7 +59,7 @@ func (w *Waivers) JudgeLicense(subject Subject, judged *license.Result) (*Reason
 			rule, decision, message = RuleLicenseReview, rules.Review, name+" needs review"
 		}
 	}
-	if exception := w.License(subject, expression); exception != nil {
+	if exception := w.exception(subject, expression); exception != nil {
 		return nil, exception
 	}
 	limit := ceiling{decision: Block}

@@ -92,16 +92,16 @@ func (c vexComponent) selector() Selector {
 }
 
 const (
-	// MaxVEXPairs bounds the pairs of an advisory and a package that one file's
-	// statements expand to. The largest projects have a few thousand findings.
+	// MaxVEXPairs bounds the pairs of an advisory and a package that a policy's
+	// VEX statements expand to. The largest projects have a few thousand findings.
 	MaxVEXPairs = 100_000
 	// MaxVEXAliases bounds the other names of one vulnerability, which has a
 	// few dozen where every distribution's is given.
 	MaxVEXAliases = 100
 )
 
-// readVEX returns an ignore for each package of each statement.
-func readVEX(path, text string, expires Date) ([]Ignore, error) {
+// appendVEX adds an ignore for each package of each statement.
+func appendVEX(ignores []Ignore, path, text string, expires Date) ([]Ignore, error) {
 	var document vexDocument
 	if err := json.Unmarshal([]byte(text), &document); err != nil {
 		at := Origin{File: path}
@@ -113,7 +113,6 @@ func readVEX(path, text string, expires Date) ([]Ignore, error) {
 	if !strings.HasPrefix(document.Context, "https://openvex.dev/ns") {
 		return nil, invalid(Origin{File: path}, "convert it to OpenVEX; CycloneDX and CSAF are not read", "not an OpenVEX document: its @context is %s", quote(document.Context))
 	}
-	var ignores []Ignore
 	at, rest := Origin{path, 1}, text
 	for _, raw := range document.Statements {
 		// A raw value is a piece of the text, and each lies after the one before.

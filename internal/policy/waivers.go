@@ -81,9 +81,9 @@ func (w *Waivers) finding(subject Subject, finding *check.Finding, records map[s
 	return own
 }
 
-// License returns the exception that excuses a package's licence, or nil. The
+// exception returns the one that excuses a package's licence, or nil. The
 // expression is empty where the licence has no SPDX id, or was not found.
-func (w *Waivers) License(subject Subject, expression string) *Waiver {
+func (w *Waivers) exception(subject Subject, expression string) *Waiver {
 	for i := range w.policy.Licenses.Exceptions {
 		exception := &w.policy.Licenses.Exceptions[i]
 		if !exception.ExpiredOn(w.today) && exception.Package.matches(subject.Target.Package()) &&
