@@ -156,11 +156,12 @@ func entryGap(entry *audit.Entry) (gap, bool) {
 }
 
 func candidateIDs(o *check.Observation) string {
+	const examples = 2 // an unpinned package has every advisory of its name as a candidate
 	ids := make([]string, len(o.Candidates))
 	for i, candidate := range o.Candidates {
 		ids[i] = candidate.ID
 	}
-	return someOf(ids, maxNamed)
+	return someOf(ids, examples)
 }
 
 // licenseGaps counts, once for each file, the packages whose licence was not found.

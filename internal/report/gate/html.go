@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vulngraph/vulngraph/internal/audit"
 	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/report"
 	"github.com/vulngraph/vulngraph/internal/verdict"
@@ -29,13 +30,15 @@ func htmlReport(v *view) []byte {
 	m.addf(`<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="referrer" content="no-referrer">`)
 	m.addf(`<meta http-equiv="x-dns-prefetch-control" content="off"><title>Dependency audit · %s</title>`, v.headline())
 	m.WriteString("<style>" + pageStyle + "</style></head><body>\n")
+	others := v.otherReasons()
 	m.outcome(v)
+	m.contents(v, len(others))
 	m.addf(`<main><div class="lead">`)
 	m.steps(v)
 	m.plot(v)
 	m.addf(`</div>`)
 	m.findings(v)
-	m.otherReasons(v)
+	m.otherReasons(others)
 	m.waivers(v)
 	m.gaps(v)
 	m.files(v)
@@ -68,13 +71,18 @@ func (m *markup) outcome(v *view) {
 			failing++
 		}
 	}
+	for _, reason := range v.Summary.Reasons {
+		if !reason.Existing && v.fails(reason.Decision) {
+			failing++
+		}
+	}
 	for _, f := range v.findings {
 		if f.Verdict.Disposition >= verdict.Weaponized {
 			exploited++
 		}
 	}
 	m.addf(`</p><dl class="figures">`)
-	m.figure(report.Number(failing), "failing the audit", failing > 0)
+	m.figure(report.Number(failing), "packages or files failing", failing > 0)
 	if base := v.Summary.Base; base != nil {
 		m.figure(report.Number(base.New), "new findings", false)
 	} else {
@@ -84,7 +92,25 @@ func (m *markup) outcome(v *view) {
 	if v.Summary.Licenses.Packages > 0 {
 		m.figure(v.licenseShare(), "of licences found", false)
 	}
-	m.addf(`<div><dt><a href="#gaps">gaps</a></dt><dd>%s</dd></div></dl></header>`, report.Number(len(v.gaps)))
+	m.figure(report.Number(len(v.gaps)), "gaps", false)
+	m.addf(`</dl></header>`)
+}
+
+// contents leads past a long table to the sections below it.
+func (m *markup) contents(v *view, others int) {
+	m.addf(`<nav aria-label="Sections">`)
+	for _, section := range []struct {
+		id, title string
+		count     int
+	}{
+		{"findings", "Findings", len(v.findings)}, {"rules", "Licences and other rules", others}, {"ignored", "Ignored", len(v.waivers)},
+		{"gaps", "Gaps", len(v.gaps)}, {"notices", "Errors and warnings", len(v.notices())}, {"files", "Files", len(v.Summary.Files)},
+	} {
+		if section.count > 0 {
+			m.addf(`<a href="#%s">%s<span class="count">%s</span></a>`, section.id, section.title, report.Number(section.count))
+		}
+	}
+	m.addf(`</nav>`)
 }
 
 func (m *markup) figure(value, label string, alarming bool) {
@@ -131,18 +157,23 @@ func (m *markup) badge(decided ruling) {
 	}
 }
 
-// otherReasons lists what the findings' table cannot: licences, and changes to the policy.
-func (m *markup) otherReasons(v *view) {
-	type line struct {
-		item
-		reason policy.Reason
-	}
-	var lines []line
+type entryReason struct {
+	entry  *audit.Entry
+	reason policy.Reason
+}
+
+// otherReasons lists what the findings' table cannot: licences, new gaps and changes to the policy.
+func (v *view) otherReasons() []entryReason {
+	var lines []entryReason
 	for _, it := range slices.Concat(v.gating, v.existing) {
 		for _, reason := range it.otherReasons() {
-			lines = append(lines, line{it, reason})
+			lines = append(lines, entryReason{it.entry, reason})
 		}
 	}
+	return lines
+}
+
+func (m *markup) otherReasons(lines []entryReason) {
 	if len(lines) == 0 {
 		return
 	}

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
@@ -72,7 +71,8 @@ func (m *markup) findingRow(v *view, index int, f finding) {
 		m.badge(ruling{f.ruling.Decision, f.ruling.Existing})
 	}
 	m.addf(`</td><td class="what"><button type="button" class="toggle" aria-expanded="true">%s</button><small>%s</small></td>`, f.ID, f.Summary)
-	m.addf(`<td class="package"><b>%s</b><small>%s</small></td>`, f.entry.Target.Value, role(f.entry))
+	t := f.entry.Target
+	m.addf(`<td class="package"><b>%s</b> %s<small>%s</small></td>`, t.Name, t.Version, joinPresent(", ", string(t.Ecosystem), role(f.entry)))
 	m.addf(`<td class="severity %s">%s</td><td data-label="EPSS">%s</td>`, f.Severity, f.severityText(), cmp.Or(f.epssText(), "–"))
 	standing := ""
 	if f.Verdict.Disposition >= verdict.Weaponized {
@@ -84,12 +84,10 @@ func (m *markup) findingRow(v *view, index int, f finding) {
 func (m *markup) findingDetail(f finding) {
 	m.addf(`<tr class="detail"><td colspan="7"><div><h3>Decision</h3>`)
 	m.addPresent(`<p>%s</p>`, f.ignoreNote())
-	for _, reason := range f.entry.Reasons {
-		if slices.Contains(f.ruling.Rules, reason.Rule) && reason.Rule != policy.RuleDisposition {
-			m.addf(`<p>%s <small>%s</small></p>`, reason.Message, reason.Rule)
-		}
-	}
 	m.addf(`<p><b>%s</b></p>`, f.recommendation())
+	for _, rule := range f.ruling.Rules {
+		m.addf(`<p>%s <small>%s</small></p>`, f.trips(rule), rule)
+	}
 	m.addPresent(`<p>Affected: <code>%s</code></p>`, f.AffectedRange)
 	m.addPresent(`<p>Also known as %s</p>`, join(f.Aliases))
 	m.addPresent(`<p><a href="%s" rel="noreferrer">Read the advisory</a></p>`, advisoryURL(f.ID))
@@ -100,6 +98,17 @@ func (m *markup) findingDetail(f finding) {
 	m.addf(`</ul></div>`)
 	m.paths(locationsOf(f.entry))
 	m.addf(`</td></tr></tbody>`)
+}
+
+// trips says how this finding meets a rule. The entry's own reasons speak only of its worst.
+func (f finding) trips(rule policy.Rule) string {
+	switch rule {
+	case policy.RuleCount:
+		return "It is one of too many findings in the package."
+	case policy.RuleSeverity:
+		return "Its severity, " + f.severityText() + ", is past the guardrail."
+	}
+	return "Its standing is " + f.standing() + "."
 }
 
 func (m *markup) paths(locations []check.Location) {

@@ -15,6 +15,7 @@ const (
 	// maxMarkdownValue bounds the bytes of one value once it is escaped, so that
 	// the parts that are never left out always fit.
 	maxMarkdownValue = 800
+	maxRowIDs        = 3
 	maxRowSummary    = 120
 	// leftOutRoom is kept for a table's closing note.
 	leftOutRoom = 200
@@ -112,23 +113,23 @@ func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " 
 func itemRows(items []item) []string {
 	rows := make([]string, len(items))
 	for i, it := range items {
-		var why, ids []string
+		var why, ids, remedies []string
 		for _, reason := range it.reasons {
-			why = append(why, mdText(reason.Message))
+			if !it.findingsTell(reason) {
+				why = append(why, mdText(reason.Message))
+			}
 		}
-		var remedy string
 		for _, f := range it.findings {
 			ids = append(ids, mdAdvisory(f.ID))
 		}
 		if len(it.findings) > 0 {
-			remedy = briefRemedy(it.findings[0])
+			why, remedies = append(why, someOf(ids, maxRowIDs)), []string{mdText(briefRemedy(it.findings[0]))}
 		}
-		// Guardrails come first, and the findings' table tells the rest.
-		if len(why) == 0 {
-			why = []string{someOf(ids, maxNamed)}
+		for _, s := range it.otherSteps() {
+			remedies = append(remedies, joinPresent(" ", strings.ToLower(s.verb), "it", s.goal))
 		}
-		where := joinPresent("<br>", mdCode(it.entry.Target.Value), mdText(joinPresent(", ", whereabouts(it.entry), role(it.entry))))
-		rows[i] = row("**"+it.decision.String()+"**", where, strings.Join(why, "<br>"), mdText(remedy))
+		where := joinPresent("<br>", mdCode(it.entry.Target.Value), joinPresent(", ", mdCode(whereabouts(it.entry)), mdText(role(it.entry))))
+		rows[i] = row("**"+it.decision.String()+"**", where, strings.Join(why, "<br>"), joinPresent("<br>", remedies...))
 	}
 	return rows
 }

@@ -4,7 +4,7 @@ const table = document.querySelector("#findings table");
 if (table) {
   const byId = (id) => document.getElementById(id);
   const dots = new Map([...document.querySelectorAll("#plot a")].map((dot) => [dot.getAttribute("href"), dot]));
-  const rows = [...table.tBodies].map((body) => ({ body, facts: { ...body.dataset }, text: body.textContent.toLowerCase() }));
+  const rows = [...table.tBodies].map((body) => ({ body, facts: { ...body.dataset }, text: `${body.dataset.package} ${body.textContent}`.toLowerCase() }));
 
   const unfold = (body, open) => {
     body.querySelector(".toggle").setAttribute("aria-expanded", open);

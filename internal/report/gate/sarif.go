@@ -167,7 +167,7 @@ func securitySeverity(f finding) string {
 	case f.Malicious:
 		return "10.0"
 	case score != nil:
-		return decimals(*score, 1)
+		return decimals(max(*score, 0.1), 1) // GitHub ranks only what is above zero
 	}
 	return [...]string{verdict.Low: "2.0", verdict.Medium: "5.5", verdict.High: "8.0", verdict.Critical: "9.5"}[f.Severity]
 }

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,14 +49,18 @@ func (v *view) steps() (first []step, more int) {
 }
 
 func (it item) steps() []step {
-	var steps []step
-	if len(it.findings) > 0 {
-		s := remedy(it.findings[0])
-		for _, f := range it.findings {
-			s.decision = max(s.decision, f.ruling.Decision)
-		}
-		steps = append(steps, s)
+	if len(it.findings) == 0 {
+		return it.otherSteps()
 	}
+	s := remedy(it.findings[0])
+	for _, f := range it.findings {
+		s.decision = max(s.decision, f.ruling.Decision)
+	}
+	return append([]step{s}, it.otherSteps()...)
+}
+
+func (it item) otherSteps() []step {
+	var steps []step
 	for _, reason := range it.otherReasons() {
 		s := step{decision: reason.Decision, verb: "Review", subject: it.entry.Target.Value, detail: reason.Message}
 		switch reason.Rule {
@@ -73,7 +78,7 @@ func (it item) steps() []step {
 	return steps
 }
 
-// remedy says what to do about the package that has a finding.
+// remedy says what to do about a package, given its worst finding.
 func remedy(f finding) step {
 	s := step{subject: f.entry.Target.Value}
 	switch advice := f.advice; {
@@ -90,6 +95,9 @@ func remedy(f finding) step {
 	default:
 		s.verb, s.goal = "Upgrade", "to "+advice.Upgrade.Version
 		s.detail, s.change = upgradeEffect(advice), firstChange(advice.Upgrade.Changes)
+	}
+	if isPackage(f.entry) && !f.Malicious {
+		s.detail = f.ID + " (" + f.severityText() + ", " + f.standing() + "); " + s.detail
 	}
 	return s
 }
@@ -154,26 +162,24 @@ func (f finding) recommendation() string {
 	return "No fixed version is known: replace the package or mitigate the flaw."
 }
 
-// howTo is the step to take by hand, if any, and the parent that stands in the way.
+// howTo is the file to change, the parent that stands in the way, and any step to take by hand.
 func (s step) howTo() string {
 	if s.change == nil {
 		return ""
 	}
-	var held string
+	var where, held string
+	if strings.Contains(s.change.File, "/") {
+		where = "in " + path.Dir(s.change.File)
+	}
 	if holders := s.change.HeldBy; s.change.Reach == fix.HeldBack && len(holders) > 0 && holders[0].Parent != "" {
 		held = "held back by " + holders[0].Parent + andMore(len(holders)-1+s.change.MoreHolders)
 	}
-	return joinPresent("; ", held, s.change.Edit)
+	return joinPresent("; ", where, held, s.change.Edit)
 }
 
-// commands is one shell line, with the file whose folder it is to be run in.
 func (s step) commands() string {
-	if s.change == nil || len(s.change.Commands) == 0 {
+	if s.change == nil {
 		return ""
 	}
-	line := strings.Join(s.change.Commands, " && ")
-	if strings.Contains(s.change.File, "/") {
-		line += " # beside " + s.change.File
-	}
-	return line
+	return strings.Join(s.change.Commands, " && ")
 }

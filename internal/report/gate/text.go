@@ -65,8 +65,7 @@ func printItem(p *report.Printer, it item) {
 		decisionCell(it.decision), report.Bold.Of(it.entry.Target.Value), report.Dim.Of(joinPresent(", ", whereabouts(it.entry), role(it.entry))),
 	}})
 	for _, reason := range it.reasons {
-		// The rows below give each finding's disposition.
-		if reason.Rule != policy.RuleDisposition || len(it.findings) == 0 {
+		if !it.findingsTell(reason) {
 			p.Linef("    %s %s", reason.Message, report.Dim.Of("["+string(reason.Rule)+"]"))
 		}
 	}

@@ -127,6 +127,11 @@ func isAboutFindings(rule policy.Rule) bool {
 	return false
 }
 
+// findingsTell is true of a reason that only repeats what the item's findings show.
+func (it item) findingsTell(reason policy.Reason) bool {
+	return reason.Rule == policy.RuleDisposition && len(it.findings) > 0
+}
+
 // otherReasons are those that no finding of the item accounts for.
 func (it item) otherReasons() []policy.Reason {
 	return slices.DeleteFunc(slices.Clone(it.reasons), func(reason policy.Reason) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/report"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/verdict"
@@ -59,11 +60,11 @@ func (v *view) headline() string {
 		return "Failed: the audit is incomplete"
 	case !v.Summary.Passed:
 		return "Failed: " + v.Summary.Decision.String()
-	case v.Summary.Base != nil && len(v.existing)+len(v.findings) > 0:
+	case len(v.existing) > 0:
 		return "Passed, with open issues"
 	case len(v.findings) > 0:
 		return "Passed, with findings"
-	case len(v.gating) > 0:
+	case len(v.gating)+len(v.waivers) > 0:
 		return "Passed, with open issues"
 	case len(v.gaps) > 0:
 		return "Passed, with gaps"
@@ -73,7 +74,7 @@ func (v *view) headline() string {
 
 // isSpotless is true where there is nothing at all to tell.
 func (v *view) isSpotless() bool {
-	return v.Summary.Passed && len(v.gating)+len(v.existing)+len(v.findings)+len(v.gaps) == 0
+	return v.Summary.Passed && len(v.gating)+len(v.existing)+len(v.waivers)+len(v.gaps) == 0
 }
 
 // overview sums the result up, a sentence for each side of it.
@@ -84,8 +85,14 @@ func (v *view) overview() []string {
 		lines = append(lines, "Against "+base.Ref+" ("+base.Commit[:min(len(base.Commit), commitDigits)]+"): "+
 			report.Count(base.New, "new finding")+", "+report.Number(base.Existing)+" there already, "+report.Number(base.Fixed)+" fixed.")
 	}
-	if s.Packages > 0 || len(v.findings) == 0 {
+	switch {
+	case s.Packages > 0:
 		lines = append(lines, v.findingsSentence())
+	case len(v.findings) == 0:
+		lines = append(lines, "No package was checked.")
+	}
+	if unchecked := s.Coverage[check.Unchecked]; unchecked > 0 {
+		lines = append(lines, report.Count(unchecked, "entry")+" could not be checked.")
 	}
 	if s.Licenses.Packages > 0 {
 		lines = append(lines, v.licenseSentence())
@@ -97,17 +104,21 @@ func (v *view) overview() []string {
 	if s.Policy.FromBase {
 		policyName += ", as the base has it,"
 	}
-	return append(lines, policyName+" decides "+s.Decision.String()+"; the audit fails from "+s.FailOn.String()+" up.")
+	threshold := s.FailOn.String()
+	if s.FailOn < policy.Block {
+		threshold += " or stricter"
+	}
+	return append(lines, policyName+" decides "+s.Decision.String()+"; the audit fails on "+threshold+".")
 }
 
 func (v *view) findingsSentence() string {
 	s := &v.Summary
 	scope := report.Count(s.Packages, "package")
-	if unchecked := s.Coverage[check.Unchecked]; unchecked > 0 {
-		scope += " (" + report.Count(unchecked, "entry") + " not checked)"
+	if len(s.Files) > 0 {
+		scope += " (" + s.Files[0].Path + andMore(len(s.Files)-1) + ")"
 	}
 	if s.Findings == 0 {
-		return "No known advisory affects what was checked of " + scope + "."
+		return "No findings among " + scope + "."
 	}
 	var counts []string
 	for _, severity := range []verdict.Severity{verdict.Critical, verdict.High, verdict.Medium, verdict.Low, verdict.Unrated} {
@@ -137,7 +148,12 @@ func (v *view) licenseSentence() string {
 
 // licenseShare rounds down, so that only all is 100%.
 func (v *view) licenseShare() string {
-	return strconv.Itoa(100*v.Summary.Licenses.Resolved/max(1, v.Summary.Licenses.Packages)) + "%"
+	licenses := &v.Summary.Licenses
+	share := 100 * licenses.Resolved / max(1, licenses.Packages)
+	if share == 0 && licenses.Resolved > 0 {
+		return "<1%"
+	}
+	return strconv.Itoa(share) + "%"
 }
 
 func (v *view) age() time.Duration { return max(0, v.Now.Sub(v.DataAsOf)) }

@@ -1,0 +1,181 @@
+package gate
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/vulngraph/vulngraph/internal/testkit"
+)
+
+// tab is a browser's tab, with all that its pages asked for and complained of.
+type tab struct {
+	ctx                  context.Context
+	mu                   sync.Mutex
+	requests, complaints []string
+}
+
+func newTab(t *testing.T) *tab {
+	t.Helper()
+	var program string
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil && program == "" {
+			program = path
+		}
+	}
+	if program == "" {
+		testkit.Unavailable(t, "Chromium on the PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // it will not start as root otherwise
+	}
+	ctx, stop := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewContext(ctx)
+	t.Cleanup(stop)
+
+	b := &tab{ctx: ctx}
+	must(t, chromedp.Listen(ctx, func(event any) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		switch event := event.(type) {
+		case *network.EventRequestWillBeSent:
+			b.requests = append(b.requests, event.Request.URL)
+		case *cdplog.EventEntryAdded:
+			b.complaints = append(b.complaints, event.Entry.Text)
+		case *runtime.EventExceptionThrown:
+			b.complaints = append(b.complaints, event.ExceptionDetails.Text)
+		}
+	}))
+	return b
+}
+
+// open loads an audit's page, and checks that it asks for nothing else and breaks no rule.
+func (b *tab) open(t *testing.T, a audited) {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "audit.html")
+	must(t, os.WriteFile(file, []byte(a.render(t, HTML)), 0o600))
+	b.do(t, chromedp.Navigate(fileURI(file)))
+	t.Cleanup(func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if !slices.Equal(b.requests, []string{fileURI(file)}) || len(b.complaints) > 0 {
+			t.Errorf("the page asked for %q and logged %q", b.requests, b.complaints)
+		}
+		b.requests, b.complaints = nil, nil
+	})
+}
+
+func (b *tab) do(t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
+	t.Helper()
+	ctx, stop := context.WithTimeout(b.ctx, 30*time.Second)
+	defer stop()
+	must(t, chromedp.Do(ctx, steps...))
+}
+
+func (b *tab) read(t *testing.T, expression string) string {
+	t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	must(t, err)
+	return value
+}
+
+const (
+	visibleIDs  = `[...document.querySelectorAll(".toggle")].filter(e => e.checkVisibility()).map(e => e.textContent)`
+	openDetails = `[...document.querySelectorAll(".detail")].filter(e => e.checkVisibility()).map(e => e.textContent)`
+	// worstContrast is the lowest WCAG ratio of any text to the card behind it.
+	worstContrast = `(() => {
+		const light = color => color.match(/[\d.]+/g).slice(0, 3).map(c => c / 255).map(c => c <= .04045 ? c / 12.92 : ((c + .055) / 1.055) ** 2.4)
+			.reduce((sum, c, i) => sum + c * [.2126, .7152, .0722][i], .05);
+		const card = light(getComputedStyle(document.querySelector("header")).backgroundColor);
+		return Math.min(...[...document.body.querySelectorAll("*")].map(e => light(getComputedStyle(e).color) / card).map(r => Math.max(r, 1 / r)));
+	})()`
+)
+
+func TestPageInChromium(t *testing.T) {
+	b := newTab(t)
+	b.do(t, chromedp.EmulateViewport(1280, 900))
+
+	t.Run("markup stays text", func(t *testing.T) {
+		b.open(t, shop(t))
+		contains(t, b.read(t, "document.body.innerText"), markupName, markupSummary)
+		equal(t, b.read(t, `document.querySelectorAll("img, [onerror], [onload], a[href*=evil]").length + " " + document.scripts.length + " " + window.hacked`), "0 1 undefined")
+	})
+
+	t.Run("sorts", func(t *testing.T) {
+		b.open(t, shop(t))
+		b.do(t, chromedp.Click(chromedp.CSS(`th[data-key=score] button`)))
+		equal(t, b.read(t, visibleIDs+"[0]"), "CVE-2030-1001")
+		b.do(t, chromedp.Click(chromedp.CSS(`th[data-key=finding] button`)), chromedp.Click(chromedp.CSS(`th[data-key=finding] button`)))
+		equal(t, b.read(t, visibleIDs+".slice(0, 2)"), "MAL-2030-1,CVE-2030-1006")
+	})
+
+	t.Run("filters the table and the plot", func(t *testing.T) {
+		b.open(t, shop(t))
+		b.do(t, chromedp.SetValue(chromedp.CSS(`#state`), "ignored"))
+		equal(t, b.read(t, visibleIDs+".sort()"), "CVE-2030-1003,CVE-2030-1004")
+		b.do(t, chromedp.SendKeys(chromedp.CSS(`#search`), "PARSER uploads"))
+		equal(t, b.read(t, visibleIDs), "CVE-2030-1003")
+		equal(t, b.read(t, `shown.textContent + ", " + document.querySelectorAll("#plot a:not(.faded)").length`), "1 of 7, 1")
+		b.do(t, chromedp.SendKeys(chromedp.CSS(`#search`), " nothing-has-this"))
+		equal(t, b.read(t, `none.checkVisibility()`), "true")
+	})
+
+	t.Run("a dot opens its evidence and paths", func(t *testing.T) {
+		b.open(t, shop(t))
+		equal(t, b.read(t, openDetails), "")
+		id := b.read(t, `document.querySelector('[data-finding="CVE-2030-1001"]').id`)
+		b.do(t, chromedp.Click(chromedp.CSS(`a[href="#`+id+`"] circle`)))
+		contains(t, b.read(t, openDetails), "cvss=9.8", "web@2.0.0 → parser@1.0.0")
+		b.do(t, chromedp.Click(chromedp.CSS("#"+id+" .toggle")))
+		equal(t, b.read(t, openDetails), "")
+	})
+
+	backgrounds := map[string]bool{}
+	for _, scheme := range []string{"light", "dark"} {
+		t.Run("readable when "+scheme, func(t *testing.T) {
+			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+			must(t, err)
+			b.open(t, shop(t))
+			backgrounds[b.read(t, "getComputedStyle(document.body).backgroundColor")] = true
+			ratio, err := strconv.ParseFloat(b.read(t, worstContrast), 64)
+			must(t, err)
+			if ratio < 4.5 {
+				t.Errorf("some text has a contrast of %.2f", ratio)
+			}
+		})
+	}
+	equal(t, len(backgrounds), 2)
+
+	b.do(t, chromedp.EmulateViewport(360, 740))
+	t.Run("fits a phone", func(t *testing.T) {
+		eachScenario(t, func(t *testing.T, a audited) {
+			b.open(t, a)
+			b.read(t, `document.querySelectorAll(".toggle").forEach(e => e.click())`)
+			equal(t, b.read(t, "document.documentElement.scrollWidth <= innerWidth"), "true")
+			contains(t, b.read(t, "document.body.innerText"), a.result.SnapshotID)
+		})
+	})
+}
+
+func TestPlotPlacesFiguresOnItsAxes(t *testing.T) {
+	equal(t, [2]float64{plotX(0), plotX(10)}, [2]float64{plotLeft, plotRight})
+	equal(t, [3]float64{plotY(1), plotY(0.01), plotY(0)}, [3]float64{plotTop, (plotTop + plotBottom) / 2, plotBottom})
+}
