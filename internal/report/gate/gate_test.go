@@ -64,7 +64,7 @@ func TestUnknownFormatPrintsNothing(t *testing.T) {
 func TestTextCountsMissingLicencesAndKeepsIgnores(t *testing.T) {
 	text := shop(t).render(t, Text)
 	equal(t, strings.Count(text, "no licence found"), 1)
-	contains(t, text, "no licence found for 3 packages", "CVE-2030-1003", "We never parse uploads", "until 2031-01-01", "Failed: block", "1. Remove npm:stealer@1.0.0")
+	contains(t, text, "GPL-3.0-only is forbidden", "no licence found for 3 packages", "CVE-2030-1003", "We never parse uploads", "until 2031-01-01", "Failed: block", "1. Remove npm:stealer@1.0.0")
 	if strings.Contains(text, "bare-one") {
 		t.Errorf("a package is listed for its missing licence alone:\n%s", text)
 	}

@@ -178,7 +178,7 @@ func mdAdvisory(id string) string {
 
 // mdCode writes a name as code, unless it holds what would end the span or its table cell.
 func mdCode(text string) string {
-	if text = clean(text); text == "" || len(text) > maxMarkdownValue || strings.ContainsAny(text, "`|\\<") {
+	if text = clean(text); text == "" || len(text) > maxMarkdownValue || strings.ContainsAny(text, "`|\\") {
 		return mdText(text)
 	}
 	return "`" + text + "`"

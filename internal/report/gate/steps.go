@@ -67,9 +67,7 @@ func (it item) otherSteps() []step {
 		case policy.RuleLicenseForbidden:
 			s.verb, s.goal = "Replace", "or record a licence exception"
 		case policy.RuleLicenseReview:
-			s.verb = "Review the licence of"
-		case policy.RulePolicyChanged:
-			s.verb = "Review the change to"
+			s.goal = "for its licence"
 		case policy.RuleNewGap:
 			continue // told with the gaps
 		}

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/audit"
 	"github.com/vulngraph/vulngraph/internal/check"
@@ -75,7 +76,7 @@ func newView(result *audit.Result, options Options) *view {
 		for _, reason := range entry.Reasons {
 			if !isToldAsGap(reason.Rule) && reason.Decision > policy.Proceed {
 				it := section(reason.Existing, reason.Decision)
-				it.reasons = append(it.reasons, reason)
+				it.reasons = append(it.reasons, withGrounds(reason, entry))
 			}
 		}
 		for _, f := range findingsOf(entry) {
@@ -103,6 +104,19 @@ func newView(result *audit.Result, options Options) *view {
 	}
 	v.findings = append(v.findings, ignored...)
 	return v
+}
+
+// withGrounds adds to a licence's reason what the judgement rests on, where an id does not tell.
+func withGrounds(reason policy.Reason, entry *audit.Entry) policy.Reason {
+	if reason.Rule != policy.RuleLicenseForbidden && reason.Rule != policy.RuleLicenseReview {
+		return reason
+	}
+	found := entry.License
+	reason.Message = joinPresent(": ", reason.Message, found.Reason)
+	if found.Evidence != found.Reason && !strings.Contains(found.SPDX, found.Evidence) {
+		reason.Message += " (“" + found.Evidence + "”)"
+	}
+	return reason
 }
 
 func (it item) addTo(items []item) []item {
