@@ -68,6 +68,8 @@ func (a *app) licenseCommand() *cobra.Command {
 		Example: "  vulngraph license LICENSE vendor/font/COPYING\n  vulngraph license --spdx 'MIT OR GPL-3.0-only'",
 	}
 	var flags judgeFlags
+	var policyFile policyFlags
+	policyFile.register(cmd)
 	expressions := spdxFlag{cmd: cmd}
 	cmd.Flags().Var(&expressions, "spdx", "judge this SPDX `EXPRESSION` or licence name; may be repeated")
 	flags.register(cmd)
@@ -79,11 +81,11 @@ func (a *app) licenseCommand() *cobra.Command {
 		if first := slices.Index(files, "-"); first >= 0 && slices.Contains(files[first+1:], "-") {
 			return nil, usageError(cmd, "standard input can be read only once")
 		}
-		rules, err := license.ReadRules(license.BuiltinRules())
+		applied, err := a.loadPolicy(&policyFile)
 		if err != nil {
 			return nil, err
 		}
-		return a.judgeLicenses(ctx, inputs, rules, flags)
+		return a.judgeLicenses(ctx, inputs, applied.Licenses.Rules, flags)
 	})
 	return cmd
 }

@@ -78,8 +78,21 @@ func (a *app) modelOptions(flags judgeFlags) model.Options {
 	if options.Embedding.URL == options.Chat.URL {
 		options.Embedding.APIKey = cmp.Or(options.Embedding.APIKey, options.Chat.APIKey)
 	}
-	if store, err := a.store(); err == nil {
-		options.CacheDir = filepath.Join(store.Home, "cache", "model")
+	if cache := a.cacheFolder(); cache != "" {
+		options.CacheDir = filepath.Join(cache, "model")
 	}
 	return options
+}
+
+// cacheFolder is apart from the data folder, which may be read-only.
+func (a *app) cacheFolder() string {
+	if named := a.env.Getenv("VULNGRAPH_CACHE"); named != "" {
+		return named
+	}
+	for _, caches := range []string{a.env.Getenv("XDG_CACHE_HOME"), a.env.Getenv("LOCALAPPDATA"), filepath.Join(a.env.Getenv("HOME"), ".cache")} {
+		if filepath.IsAbs(caches) {
+			return filepath.Join(caches, "vulngraph")
+		}
+	}
+	return ""
 }

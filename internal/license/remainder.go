@@ -3,8 +3,6 @@ package license
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/vulngraph/vulngraph/internal/license/library"
 	"github.com/vulngraph/vulngraph/internal/license/prose"
@@ -16,13 +14,8 @@ import (
 // No list of restrictions could be complete, so none is relied on here.
 
 const (
-	// plainWords mean nothing by themselves in a title or credit.
-	plainWords = prose.Glue | prose.Holder | prose.Company | prose.Heading | prose.Abbreviation
-	loaded     = prose.Binding | prose.Sensitive
-
-	maxNameWords = 14
-	// maxUnspacedName bounds a name in a script that has no spaces or capitals.
-	maxUnspacedName = 20
+	// maxBoilerplateScore is the score of a clause that is clearly like those of permissive licences.
+	maxBoilerplateScore = -0.3
 	// minDroppedClause is the length from which missing words are a whole
 	// condition or disclaimer, whose absence takes no right away.
 	minDroppedClause = 15
@@ -35,15 +28,52 @@ func (r *textReader) readEdit(edit library.Edit) {
 		return // a word broken by a hyphen
 	}
 	wholeClauses := edit.End > edit.Start && edit.End < len(r.whole.Words) && r.whole.Words[edit.End].OpensClause && added.Words[0].OpensClause
+	context := r.whole.Slice(max(edit.Start-2, 0), min(edit.End+2, len(r.whole.Words)))
 	switch {
+	case r.rewordsAside(added, context, edit):
+		return
 	case takesAway(edit):
 	case wholeClauses:
 		r.readRemainder(added, false)
 		return
-	case r.onlyNames(added, edit):
+	case slices.ContainsFunc(context.Mentions(), func(m prose.Mention) bool { return m.Topic == prose.Unmodified }):
+		// "With or without modification" loses its sense with two small words.
+	case r.onlyNames(added, edit), r.rewords(context, edit):
 		return
 	}
 	r.unexplained = append(r.unexplained, r.whole.Around(edit.Start, edit.End).Clauses()...)
+}
+
+// rewords accepts a change whose every phrase is found in permissive licences,
+// in a clause that is still like theirs.
+func (r *textReader) rewords(context prose.Passage, edit library.Edit) bool {
+	return !slices.ContainsFunc(edit.Missing, func(t prose.Token) bool { return t.Is(prose.Sensitive) }) &&
+		!strings.ContainsAny(r.whole.Slice(edit.Start, edit.End).Cues(), "nNxo") &&
+		r.known.Familiar(context) && r.areBoilerplate(r.whole.Around(edit.Start, edit.End))
+}
+
+// rewordsAside accepts any stock wording of a disclaimer or of the clause on
+// endorsement. Those grant nothing, so no right is lost with their words.
+func (r *textReader) rewordsAside(added, context prose.Passage, edit library.Edit) bool {
+	around := r.whole.Around(edit.Start, edit.End)
+	if around.Shouts() && !r.known.Familiar(context) {
+		return false // in capitals, a name cannot be told from a condition
+	}
+	return len(edit.Missing) < minDroppedClause && !slices.ContainsFunc(edit.Missing, func(t prose.Token) bool { return t.Is(prose.Grant) }) &&
+		len(around.Clauses()) == 1 && around.IsAside() && !slices.ContainsFunc(added.Mentions(), isLimit) && r.areBoilerplate(around)
+}
+
+func (r *textReader) areBoilerplate(passage prose.Passage) bool {
+	return !slices.ContainsFunc(passage.Clauses(), func(clause prose.Passage) bool {
+		_, restricts := clause.Restriction()
+		return restricts || !r.isBoilerplate(clause)
+	})
+}
+
+// isLimit leaves out "may not" and "without written permission", which every
+// clause on endorsement has.
+func isLimit(m prose.Mention) bool {
+	return m.Topic.Limits() && m.Topic != prose.Forbidding && m.Topic != prose.Asking
 }
 
 // takesAway reports whether missing words could have held a right or a negation.
@@ -52,6 +82,8 @@ func takesAway(edit library.Edit) bool {
 		return slices.ContainsFunc(edit.Missing, func(t prose.Token) bool { return t.Is(class) })
 	}
 	switch {
+	case edit.Before == 0 && len(edit.Missing) < minDroppedClause && slices.Contains(edit.Missing, prose.TokenOf("granted")):
+		return true
 	case edit.After == 0 || edit.Before == 0 || len(edit.Missing) >= minDroppedClause:
 		return has(prose.Right) && has(prose.Grant) || has(prose.Right) && edit.Before != 0 && edit.After != 0 && edit.Before.Is(prose.Right|prose.Grant)
 	default:
@@ -80,10 +112,23 @@ func (r *textReader) onlyNames(added prose.Passage, edit library.Edit) bool {
 // it may be a title or a list of owners.
 func (r *textReader) readRemainder(remainder prose.Passage, above bool) {
 	for _, clause := range remainder.Clauses() {
-		if _, restricts := clause.Restriction(); restricts || !r.readLines(clause, above) && !r.isBoilerplate(clause) {
+		if _, restricts := clause.Restriction(); restricts || !r.readLines(clause, above) && !r.isBoilerplate(r.afterCredits(clause)) {
 			r.unexplained = append(r.unexplained, clause)
 		}
 	}
+}
+
+// afterCredits drops the copyright lines that a clause starts with, whose
+// familiar words would vouch for the rest.
+func (r *textReader) afterCredits(clause prose.Passage) prose.Passage {
+	lines, start := clause.Lines(), 0
+	for _, line := range lines[:len(lines)-1] {
+		if !isCopyrightLine(line) || !r.isCredit(line) {
+			break
+		}
+		start += len(line.Words)
+	}
+	return clause.Slice(start, len(clause.Words))
 }
 
 // readLines accepts a clause made of copyright lines, titles and references to licences.
@@ -91,10 +136,17 @@ func (r *textReader) readLines(clause prose.Passage, above bool) bool {
 	reference, rest := mentions(clause)
 	credited := false
 	for _, line := range rest.Lines() {
-		credited = credited || isCopyrightLine(line)
-		if credited && !r.isCredit(line) || !credited && !r.isTitle(line, above || len(reference.Operands) > 0) {
+		if isCopyrightLine(line) && r.isCredit(line) {
+			credited = true
+			continue
+		}
+		if credited && r.continuesCredit(line) || r.isTitle(line, above || len(reference.Operands) > 0) || isFileList(line) {
+			continue
+		}
+		if !r.isNote(rest) {
 			return false
 		}
+		break
 	}
 	switch len(reference.Operands) {
 	case 0:
@@ -106,75 +158,15 @@ func (r *textReader) readLines(clause prose.Passage, above bool) bool {
 	return true
 }
 
-func isCopyrightLine(line prose.Passage) bool {
-	for i, word := range line.Words[:min(len(line.Words), 4)] {
-		if word.Token == prose.TokenOf("copyright") || word.Token == prose.TokenOf("c") && i+1 < len(line.Words) && line.Label(i+1) {
-			return true
-		}
-	}
-	return false
-}
-
-// isCredit accepts the names of owners, but no condition among them.
-func (r *textReader) isCredit(line prose.Passage) bool {
-	small, english := 0, 0
-	for i, word := range line.Words {
-		switch {
-		case word.Is(loaded) && !line.Capitalised(i) && !word.Is(prose.Company),
-			word.Is(prose.Binding) && !inCompanyName(line, i),
-			word.Token == prose.TokenOf("no") && !inCompanyName(line, i),
-			isUnspacedSentence(line.Spelling(i)):
-			return false
-		case word.Is(plainWords) || line.Label(i):
-		case !line.Capitalised(i) && r.known.Common(word):
-			small += 2
-		case !line.Capitalised(i):
-			small++
-		case r.known.Common(word):
-			english++
-		}
-	}
-	return small <= 5 && english <= 8
-}
-
-func inCompanyName(line prose.Passage, at int) bool {
-	for i := at + 1; i < min(at+5, len(line.Words)) && line.Capitalised(i); i++ {
-		if line.Words[i].Is(prose.Company) {
-			return true
-		}
-	}
-	return false
-}
-
-func isUnspacedSentence(word string) bool {
-	if !strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Lo, r) }) {
-		return false
-	}
-	prohibitions := []string{"禁", "不得", "不可", "仅", "僅", "商用", "非商", "のみ", "금지"}
-	return utf8.RuneCountInString(word) > maxUnspacedName || slices.ContainsFunc(prohibitions, func(p string) bool { return strings.Contains(word, p) })
-}
-
-// isTitle accepts a line of plain words, with a project's name if one may be there.
-func (r *textReader) isTitle(line prose.Passage, named bool) bool {
-	names := 0
-	for i, word := range line.Words {
-		switch {
-		case word.Is(loaded) && !word.Is(prose.Company) || isUnspacedSentence(line.Spelling(i)):
-			return false
-		case word.Is(plainWords) || line.Label(i):
-		case !line.Capitalised(i) && r.known.Common(word):
-			names += 3
-		default:
-			names++
-		}
-	}
-	sentence := strings.HasSuffix(line.String(), ".") && !slices.ContainsFunc(line.Words, func(w prose.Word) bool { return w.Is(prose.Heading | prose.Company) })
-	return names == 0 || named && names <= 4 && !sentence
-}
-
 // isBoilerplate accepts a clause that permissive licences have too, names aside.
 func (r *textReader) isBoilerplate(clause prose.Passage) bool {
 	if namesRestrictedLicense(clause) || r.known.Vector(clause).Score(library.RestrictedClause) > maxBoilerplateScore {
+		return false
+	}
+	// A few licences that are labelled permissive have conditions that others would mind.
+	if slices.ContainsFunc(clause.Mentions(), func(m prose.Mention) bool {
+		return m.Stance != prose.Aside && (m.Topic.Limits() && m.Topic != prose.Agreement || m.Stance == prose.Denied && m.Topic < prose.AnyPurpose)
+	}) {
 		return false
 	}
 	unfamiliar := r.known.Unfamiliar(clause)

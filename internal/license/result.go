@@ -71,6 +71,9 @@ type Result struct {
 	Evidence string      `json:"evidence"`
 	Reason   string      `json:"reason"`
 	Trait    trait.Trait `json:"trait,omitzero"`
+	// Additions judges only what a text has beyond the known licences in it. It
+	// is nil where there is nothing more, or no known licence.
+	Additions *Result `json:"-"`
 	// Model is set whenever a model was asked, whether or not it decided.
 	Model *Consultation `json:"model,omitzero"`
 }

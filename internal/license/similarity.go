@@ -10,22 +10,33 @@ import (
 	"github.com/vulngraph/vulngraph/internal/license/trait"
 )
 
-// Thresholds on the library's axes, chosen by cross-validation (TestAccuracy).
-var (
-	maxPermissiveScore  = -0.3
-	maxHarmlessClause   = 0.2
-	maxBoilerplateScore = -0.3
-	minRestrictedScore  = 0.3
-	minStatedScore      = -0.1
-	kindMargin          = 0.25
+// Thresholds on the library's axes. docs/licences.md says how they were chosen.
+const (
+	// worstClauseWeight is how much the worst clause adds to a text's score.
+	worstClauseWeight = 0.3
+
+	maxPermissiveScore = -0.5
+	maxHarmlessClause  = 0.7
+	minRestrictedScore = 0.55
+	// minTellingScore takes its place where a text has a topic that isTelling.
+	minTellingScore = 0.25
+	// minStatedClause confirms a restriction that was found by its wording.
+	minStatedClause = 0.1
+	kindMargin      = 0.2
+	minWeakScore    = 0.45
 )
 
 const (
-	minComparableWords = 20
+	minComparableWords = 10
 	maxStatementWords  = 60
+	// maxWaivingClauses is the length up to which a waiver would sway a text's score.
+	maxWaivingClauses = 8
 )
 
-var Trace func(string, ...any)
+// isTelling is true of the topics that permissive licences hardly ever raise.
+func isTelling(m prose.Mention) bool {
+	return m.Stance != prose.Aside && (m.Topic == prose.NonCommercial || m.Topic == prose.ReverseEngineering || m.Topic == prose.NonTransferable)
+}
 
 // comparison is how clauses compare with the labelled licences.
 type comparison struct {
@@ -36,111 +47,105 @@ type comparison struct {
 	worst      prose.Passage
 	worstScore float64
 	// stated holds the clauses that plainly state a restriction.
-	stated []prose.Passage
+	stated  []prose.Passage
+	telling bool
 }
 
 func (r *textReader) compare(clauses []prose.Passage) comparison {
 	c := comparison{worst: clauses[0], worstScore: -1}
-	var compared []prose.Passage
+	var compared []library.Vector
 	for _, clause := range clauses {
 		if _, ok := clause.Restriction(); ok {
 			c.stated = append(c.stated, clause)
-		} else if len(clauses) < 8 && clause.Waives() {
+		} else if len(clauses) < maxWaivingClauses && clause.Waives() {
 			continue
 		}
-		compared = append(compared, clause)
+		vector := r.known.Vector(clause)
+		compared = append(compared, vector)
 		c.words += len(clause.Words)
-		if score := r.known.Vector(clause).Score(library.RestrictedClause); score > c.worstScore && len(clause.Words) > 3 {
+		c.telling = c.telling || slices.ContainsFunc(clause.Mentions(), isTelling)
+		if score := vector.Score(library.RestrictedClause); score > c.worstScore && len(clause.Words) > 3 {
 			c.worst, c.worstScore = clause, score
 		}
 	}
-	c.vector = r.known.Vector(compared...)
-	c.score = c.vector.Score(library.RestrictedText)
+	c.vector = r.known.Join(compared)
+	c.score = c.vector.Score(library.RestrictedText) + float64(worstClauseWeight*c.worstScore)
 	return c
 }
 
-// classify judges a text in which no known licence was found.
-func (r *textReader) classify(clauses []prose.Passage) Result {
-	c := r.compare(clauses)
-	if Trace != nil {
-		Trace("C %.3f %.3f %d %d %.3f %.3f", c.score, c.worstScore, len(c.stated), c.words, c.vector.Score(library.CopyleftText), c.vector.Score(library.WeakCopyleftText))
+// classify judges a text as a whole. Of its clauses, only the open ones are
+// not vouched for by a known licence.
+func (r *textReader) classify(open []prose.Passage) Result {
+	clauses := r.whole.Clauses()
+	whole := r.compare(clauses)
+	rest := whole
+	if len(open) != len(clauses) {
+		rest = r.compare(open)
 	}
-	if result, ok := r.restricted(c, clauses); ok {
+	if result, ok := r.statedRestriction(rest); ok {
 		return result
 	}
-	grant := slices.IndexFunc(clauses, grants)
-	named := slices.IndexFunc(clauses, namesRestrictedLicense)
+	if whole.words >= minComparableWords && (whole.score >= minRestrictedScore || rest.telling && whole.score >= minTellingScore) {
+		kinds, clause := whole.kinds(), rest.worst
+		if len(rest.stated) > 0 {
+			clause = typicalClause(rest.stated, kinds[0])
+		}
+		return r.oneOf(kinds, clause, fmt.Sprintf("it resembles %s licences", kinds[0]))
+	}
+	grant := slices.IndexFunc(clauses, prose.Passage.Grants)
+	named := slices.IndexFunc(open, namesRestrictedLicense)
 	switch {
-	case len(c.stated) > 0:
-		return doubt(MethodSimilarity, quote(c.stated[0]), "this clause may be a restriction")
+	case len(rest.stated) > 0:
+		return doubt(MethodSimilarity, quote(rest.stated[0]), "this clause may be a restriction")
+	case r.altered:
+		return doubt(MethodKnownText, quote(rest.worst), "this is not part of the known text, and may change its terms")
 	case named >= 0:
-		return doubt(MethodSimilarity, quote(clauses[named]), "it refers to a licence that is not permissive")
+		return doubt(MethodSimilarity, quote(open[named]), "it refers to a licence that is not permissive")
 	case grant < 0:
-		return doubt(MethodSimilarity, quote(c.worst), "no clause plainly grants a right")
-	case c.score > maxPermissiveScore || c.worstScore > maxHarmlessClause:
-		return doubt(MethodSimilarity, quote(c.worst), "it is not clearly like permissive licences, nor clearly like restricted ones")
+		return doubt(MethodSimilarity, quote(rest.worst), "no clause plainly grants a right")
+	case whole.score > maxPermissiveScore || rest.worstScore > maxHarmlessClause || rest.telling:
+		return doubt(MethodSimilarity, quote(rest.worst), "it is not clearly like permissive licences, nor clearly like restricted ones")
 	}
 	return r.oneOf([]trait.Trait{trait.Permissive}, clauses[grant], "the text and each clause resemble permissive licences")
 }
 
-// judgeAdditions judges what was added to known licences, or changed in them. It is never Safe unless the policy allows the restriction found.
-func (r *textReader) judgeAdditions() Result {
-	c := r.compare(r.unexplained)
-	if Trace != nil {
-		w := r.compare(r.whole.Clauses())
-		Trace("A %.3f %.3f %d %d %.3f %.3f %.3f", c.score, c.worstScore, len(c.stated), c.words, c.vector.Score(library.CopyleftText), c.vector.Score(library.WeakCopyleftText), w.score)
-	}
-	unsure := doubt(MethodKnownText, quote(c.worst), "this is not part of the known text, and may change its terms")
-	if result, ok := r.restricted(c, r.unexplained); ok {
-		return stricter(result, unsure)
-	}
-	return unsure
-}
-
-// restricted gives the policy's verdict on clauses that clearly restrict.
-func (r *textReader) restricted(c comparison, clauses []prose.Passage) (Result, bool) {
-	switch {
-	case len(c.stated) > 0 && c.words <= maxStatementWords:
-		var result Result
-		for i, clause := range c.stated {
-			t, _ := clause.Restriction()
-			if next := r.oneOf([]trait.Trait{t}, clause, "this clause "+t.Meaning()); i == 0 || next.Verdict.StricterThan(result.Verdict) {
-				result = next
-			}
+// statedRestriction takes a few sentences at their word: they are too short to
+// compare with whole licences.
+func (r *textReader) statedRestriction(c comparison) (Result, bool) {
+	var result Result
+	found := false
+	for _, clause := range c.stated {
+		t, _ := clause.Restriction()
+		// "May not use" and "may not distribute" also lead into harmless conditions.
+		vague := t == trait.Proprietary || t == trait.RestrictedUse
+		if c.words > maxStatementWords || vague && r.known.Vector(clause).Score(library.RestrictedClause) < minStatedClause {
+			continue
 		}
-		return result, true
-	case c.words >= minComparableWords && (c.score >= minRestrictedScore || len(c.stated) > 0 && c.score >= minStatedScore):
-		kinds := c.kinds()
-		clause := c.worst
-		if len(c.stated) > 0 {
-			clause = typicalClause(c.stated, kinds[0])
+		if next := r.oneOf([]trait.Trait{t}, clause, "this clause "+t.Meaning()); !found || next.Verdict.StricterThan(result.Verdict) {
+			result, found = next, true
 		}
-		return r.oneOf(kinds, clause, fmt.Sprintf("it resembles %s licences", kinds[0])), true
-	default:
-		return Result{}, false
 	}
+	return result, found
 }
 
 // kinds lists the traits that a restricted text may have, the likeliest first.
 func (c comparison) kinds() []trait.Trait {
-	other := []trait.Trait{trait.Proprietary}
+	other := trait.Proprietary
 	if slices.ContainsFunc(c.stated, func(clause prose.Passage) bool { t, _ := clause.Restriction(); return t == trait.NonCommercial }) {
-		other = []trait.Trait{trait.NonCommercial}
+		other = trait.NonCommercial
 	}
-	copyleft := either(c.vector.Score(library.WeakCopyleftText), []trait.Trait{trait.WeakCopyleft}, []trait.Trait{trait.Copyleft})
-	return either(c.vector.Score(library.CopyleftText), copyleft, other)
-}
-
-func either(score float64, positive, negative []trait.Trait) []trait.Trait {
-	switch {
-	case score >= kindMargin:
-		return positive
-	case score > 0:
-		return slices.Concat(positive, negative)
-	case score > -kindMargin:
-		return slices.Concat(negative, positive)
+	// Limited copyleft is the milder reading, so it needs more than an even chance.
+	switch copyleft, weak := c.vector.Score(library.CopyleftText), c.vector.Score(library.WeakCopyleftText); {
+	case copyleft >= kindMargin && weak >= minWeakScore:
+		return []trait.Trait{trait.WeakCopyleft}
+	case copyleft >= kindMargin:
+		return []trait.Trait{trait.Copyleft}
+	case copyleft > 0:
+		return []trait.Trait{trait.Copyleft, other}
+	case copyleft > -kindMargin:
+		return []trait.Trait{other, trait.Copyleft}
 	default:
-		return negative
+		return []trait.Trait{other}
 	}
 }
 

@@ -12,9 +12,14 @@ import (
 	"github.com/vulngraph/vulngraph/internal/safetext"
 )
 
-// minAlteredCoverage is how much of a restrictive licence an altered copy must
-// keep to be held to it. With less, the restriction may be the part that went.
-const minAlteredCoverage = 0.95
+const (
+	// minAlteredCoverage is how much of a restrictive licence an altered copy must
+	// keep to be held to it. With less, the restriction may be the part that went.
+	minAlteredCoverage = 0.95
+	// minStandardCoverage is how much of a standard licence makes a text that
+	// licence with changes. With less, it is a licence of its own in borrowed words.
+	minStandardCoverage = 0.85
+)
 
 func (j *Judge) assessText(text string) assessment {
 	if len(text) > MaxTextBytes {
@@ -48,6 +53,9 @@ type textReader struct {
 	results              []Result
 	// unexplained are the clauses that are neither a known licence nor harmless.
 	unexplained []prose.Passage
+	// altered is set when those are changes to a standard licence. Whoever
+	// troubles to change one means something by it, so resemblance cannot clear them.
+	altered bool
 }
 
 func (r *textReader) read() Result {
@@ -57,6 +65,7 @@ func (r *textReader) read() Result {
 		r.readRemainder(r.whole.Slice(at, match.Start), true)
 		r.readMatch(match)
 		at = match.End
+		r.altered = r.altered || match.Coverage >= minStandardCoverage && isStandard(match.ID)
 	}
 	r.readRemainder(r.whole.Slice(at, len(r.whole.Words)), len(matches) == 0)
 
@@ -64,19 +73,54 @@ func (r *textReader) read() Result {
 		return r.classify(r.whole.Clauses())
 	}
 	for _, reference := range r.references {
-		if !r.namesFoundLicense(reference) {
-			r.results = append(r.results, r.evaluate(reference))
-			r.licenses = append(r.licenses, reference)
+		if r.namesFoundLicense(reference) {
+			continue
 		}
+		result := r.evaluate(reference)
+		// Among words that were not understood, the name may be an alternative or an aside.
+		if len(r.unexplained) > 0 && result.Verdict == Forbidden {
+			result = doubt(MethodKnownText, result.Evidence, "it also refers to "+result.Evidence+", which the policy forbids")
+		}
+		r.results, r.licenses = append(r.results, result), append(r.licenses, reference)
 	}
+	var additions *Result
 	if len(r.unexplained) > 0 {
-		r.results = append(r.results, r.judgeAdditions())
+		additions = new(r.judgeAdditions())
+		r.results = append(r.results, *additions)
 	}
 	result := r.results[0]
 	for _, other := range r.results[1:] {
 		result = stricter(result, other)
 	}
+	result.Additions = additions
 	result.SPDX = safetext.Line(conjunction(r.licenses), spdx.MaxExpressionBytes)
+	return result
+}
+
+func isWellKnown(id string) bool {
+	term, _ := spdx.Lookup(id)
+	return spdx.TraitOf(term.ID) != trait.Unknown
+}
+
+// isStandard is true of the permissive licences that projects copy as they are.
+// The others, such as the X11 and NTP notices, are commonly reworded.
+func isStandard(id string) bool {
+	switch id {
+	case "MIT", "MIT-0", "ISC", "0BSD", "BSD-2-Clause", "BSD-3-Clause", "Apache-2.0", "Zlib", "Unlicense", "BlueOak-1.0.0", "BSL-1.0", "CC0-1.0":
+		return true
+	default:
+		return false
+	}
+}
+
+// judgeAdditions judges what was added to known licences, or changed in them.
+// A policy may allow the restriction found in a standard one, but the change
+// may say more than was found.
+func (r *textReader) judgeAdditions() Result {
+	result := r.classify(r.unexplained)
+	if r.altered {
+		return stricter(result, doubt(MethodKnownText, result.Evidence, "this is not part of the known text, and may change its terms"))
+	}
 	return result
 }
 
@@ -112,7 +156,7 @@ func (r *textReader) readMatch(match library.Match) {
 		r.readEdit(edit)
 	}
 	body := r.whole.Slice(match.Start, match.End)
-	if len(r.unexplained) > before && !match.Trait.Free() && match.Coverage < minAlteredCoverage {
+	if (len(r.unexplained) > before || !isWellKnown(match.ID)) && !match.Trait.Free() && match.Coverage < minAlteredCoverage {
 		r.unexplained = append(r.unexplained[:before], body.Clauses()...)
 		return
 	}
@@ -130,7 +174,7 @@ func (r *textReader) readMatch(match library.Match) {
 
 // typicalClause picks the clause that best shows a licence's trait.
 func typicalClause(clauses []prose.Passage, t trait.Trait) prose.Passage {
-	tests := []func(prose.Passage) bool{grants}
+	tests := []func(prose.Passage) bool{prose.Passage.Grants}
 	if !t.Free() {
 		tests = []func(prose.Passage) bool{
 			func(c prose.Passage) bool {
@@ -147,8 +191,6 @@ func typicalClause(clauses []prose.Passage, t trait.Trait) prose.Passage {
 	}
 	return clauses[0]
 }
-
-func grants(clause prose.Passage) bool { return clause.Has(prose.Grant) && clause.Has(prose.Right) }
 
 func isCopyleft(t trait.Trait) bool {
 	return t == trait.WeakCopyleft || t == trait.Copyleft || t == trait.NetworkCopyleft

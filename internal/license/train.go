@@ -46,6 +46,8 @@ func standardNotice(id, text string) string {
 	switch id {
 	case "Apache-2.0":
 		return regexp.MustCompile(`(?s)Licensed under the Apache License.*`).FindString(text)
+	case "GPL-2.0-or-later", "GPL-3.0-or-later", "AGPL-3.0-or-later", "LGPL-2.1-or-later", "LGPL-3.0-or-later":
+		return regexp.MustCompile(`(?s)This \w+ is free software.*?any\s+later\s+version`).FindString(text)
 	case "MPL-2.0":
 		return regexp.MustCompile(`(?s)This Source Code Form is subject to the terms.*?MPL/2\.0/`).FindString(text)
 	default:

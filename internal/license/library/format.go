@@ -25,8 +25,8 @@ import (
 	"github.com/vulngraph/vulngraph/internal/license/trait"
 )
 
-// FormatVersion changes with the layout, and with the way that prose makes tokens.
-const FormatVersion = 1
+// FormatVersion changes with the layout, and with the way that tokens and features are made.
+const FormatVersion = 2
 
 const magic = "VGLI"
 

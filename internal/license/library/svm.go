@@ -1,9 +1,6 @@
 package library
 
-import (
-	"math"
-	"math/bits"
-)
+import "math/bits"
 
 // example is a labelled vector. cost is the price of getting it wrong.
 type example struct {
@@ -22,15 +19,19 @@ const epochs = 10
 func fit(examples []example, rarity []byte) []float64 {
 	weights := make([]float64, buckets)
 	duals := make([]float64, len(examples))
-	scales := make([]float64, len(examples))
+	scales := make([][2]float64, len(examples))
 	order := make([]int, len(examples))
 	for i, e := range examples {
-		squares := 1
-		for _, bucket := range e.features {
-			squares += int(rarity[bucket]) * int(rarity[bucket])
+		for p, part := range partsOf(e.features) {
+			var squares int64
+			for _, bucket := range part.features {
+				squares += int64(rarity[bucket]) * int64(rarity[bucket])
+			}
+			scales[i][p] = part.scale(squares)
 		}
-		scales[i], order[i] = 1/math.Sqrt(float64(squares)), i
+		order[i] = i
 	}
+	const squaredLength = 1 + topicLength*topicLength + biasValue*biasValue
 	state := uint64(1)
 	for range epochs {
 		shuffle(order, &state)
@@ -39,23 +40,29 @@ func fit(examples []example, rarity []byte) []float64 {
 			if e.positive {
 				sign = 1
 			}
-			dot := 0.0
-			for _, bucket := range e.features {
-				dot += float64(weights[bucket] * float64(rarity[bucket]))
+			parts := partsOf(e.features)
+			score := float64(weights[biasBucket] * biasValue)
+			for p, part := range parts {
+				dot := 0.0
+				for _, bucket := range part.features {
+					dot += float64(weights[bucket] * float64(rarity[bucket]))
+				}
+				score += float64(dot * scales[i][p])
 			}
-			score := float64(dot*scales[i]) + float64(weights[biasBucket]*biasValue)
 			slack := 0.5 / e.cost
 			gradient := float64(sign*score) - 1 + float64(slack*duals[i])
-			dual := max(duals[i]-gradient/(1+biasValue*biasValue+slack), 0)
+			dual := max(duals[i]-gradient/(squaredLength+slack), 0)
 			if dual == duals[i] {
 				continue
 			}
 			step := float64((dual - duals[i]) * sign)
 			duals[i] = dual
 			weights[biasBucket] += float64(step * biasValue)
-			step = float64(step * scales[i])
-			for _, bucket := range e.features {
-				weights[bucket] += float64(step * float64(rarity[bucket]))
+			for p, part := range parts {
+				scaled := float64(step * scales[i][p])
+				for _, bucket := range part.features {
+					weights[bucket] += float64(scaled * float64(rarity[bucket]))
+				}
 			}
 		}
 	}

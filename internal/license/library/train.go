@@ -24,8 +24,12 @@ type Labelled struct {
 }
 
 const (
-	textCost   = 4
+	textCost = 1
+	// kindCost is for the axes between kinds of restriction, whose labels are less noisy.
+	kindCost   = 4
 	clauseCost = 1
+	// A text's clauses together cost at most so many clauses' worth.
+	freeClauseBudget, restrictedClauseBudget = 20, 4
 	// minCommonTexts is how many licences must use a word for it to be common.
 	minCommonTexts = 12
 	minClauseWords = 4
@@ -36,6 +40,8 @@ type document struct {
 	text     prose.Passage
 	clauses  []prose.Passage
 	features []uint32
+	// clauseFeatures is parallel to clauses.
+	clauseFeatures [][]uint32
 }
 
 // Train returns the stored form. It depends on the licences alone: not on
@@ -55,7 +61,10 @@ func Train(licenses []Labelled) []byte {
 				d := &part[i]
 				d.text = prose.Split(d.Text)
 				d.clauses = d.text.Clauses()
-				d.features = slices.Clone(features(d.clauses...))
+				for _, clause := range d.clauses {
+					d.clauseFeatures = append(d.clauseFeatures, features(clause))
+				}
+				d.features = slices.Clone(union(d.clauseFeatures))
 			}
 		})
 	}
@@ -90,22 +99,35 @@ func trainVectors(documents []document) []byte {
 	}
 	vectors, rarity := make([]byte, buckets*bucketBytes), make([]byte, buckets)
 	for bucket, count := range counts {
-		rarity[bucket] = rarityOf(count, len(documents))
+		switch {
+		case uint32(bucket) < firstWordBucket:
+			rarity[bucket] = 1
+		case count > 1: // what one text alone has cannot help with another
+			rarity[bucket] = rarityOf(count, len(documents))
+		}
 		vectors[bucket*bucketBytes] = rarity[bucket]
 	}
+	var group sync.WaitGroup
 	for axis, examples := range examplesOf(documents) {
-		for bucket, weight := range fit(examples, rarity) {
-			fixed := max(min(math.Round(weight*weightScale), math.MaxInt16), math.MinInt16)
-			binary.LittleEndian.PutUint16(vectors[bucket*bucketBytes+1+2*axis:], uint16(int16(fixed)))
-		}
+		group.Go(func() {
+			for bucket, weight := range fit(examples, rarity) {
+				fixed := max(min(math.Round(weight*weightScale), math.MaxInt16), math.MinInt16)
+				binary.LittleEndian.PutUint16(vectors[bucket*bucketBytes+1+2*axis:], uint16(int16(fixed)))
+			}
+		})
 	}
+	group.Wait()
 	return vectors
 }
 
 func examplesOf(documents []document) [axes][]example {
 	var examples [axes][]example
 	add := func(axis Axis, d document, positive bool) {
-		examples[axis] = append(examples[axis], example{d.features, positive, textCost})
+		cost := float64(kindCost)
+		if axis == RestrictedText {
+			cost = textCost
+		}
+		examples[axis] = append(examples[axis], example{d.features, positive, cost})
 	}
 	for _, d := range documents {
 		if d.Trait == trait.Unknown || len(d.text.Words) < minClauseWords {
@@ -135,18 +157,19 @@ func clauseExamples(documents []document) []example {
 			if d.Trait == trait.Unknown || d.Trait.Free() != free {
 				continue
 			}
-			cost := float64(clauseCost)
-			if !free {
-				cost = min(cost, 4*cost/float64(len(d.clauses)+1))
+			budget := float64(restrictedClauseBudget)
+			if free {
+				budget = freeClauseBudget
 			}
-			for _, clause := range d.clauses {
+			cost := min(clauseCost, budget/float64(len(d.clauses)+1))
+			for i, clause := range d.clauses {
 				var key prose.Token
 				for _, word := range clause.Words {
 					key = key.Mix(word.Token)
 				}
 				if len(clause.Words) >= minClauseWords && !seen[key] {
 					seen[key] = true
-					examples = append(examples, example{features(clause), !free, cost})
+					examples = append(examples, example{d.clauseFeatures[i], !free, cost})
 				}
 			}
 		}

@@ -2,8 +2,6 @@ package library
 
 import (
 	"encoding/binary"
-	"math"
-	"slices"
 
 	"github.com/vulngraph/vulngraph/internal/license/prose"
 )
@@ -34,36 +32,24 @@ const (
 	filterBytes = 1 << 19
 )
 
-// features returns the buckets of the words and pairs of words, each once.
-func features(clauses ...prose.Passage) []uint32 {
-	var found []uint32
-	for _, clause := range clauses {
-		var previous prose.Token
-		for i, word := range clause.Words {
-			if clause.Label(i) {
-				continue
-			}
-			found = append(found, bucketOf(word.Token.Mix(0)))
-			if previous != 0 {
-				found = append(found, bucketOf(previous.Mix(word.Token)))
-			}
-			previous = word.Token
-		}
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-func bucketOf(token prose.Token) uint32 { return max(uint32(token>>(64-bucketBits)), biasBucket+1) }
-
-// Vector is a text as the set of its features.
+// Vector is a text as the set of its features. It has two parts, its words and
+// its topics, each scaled to a fixed length.
 type Vector struct {
 	library  *Library
 	features []uint32
 }
 
-// Vector embeds clauses as one text.
-func (l *Library) Vector(clauses ...prose.Passage) Vector { return Vector{l, features(clauses...)} }
+// Vector embeds a clause.
+func (l *Library) Vector(clause prose.Passage) Vector { return Vector{l, features(clause)} }
+
+// Join returns the vector of a text made of the clauses.
+func (l *Library) Join(clauses []Vector) Vector {
+	parts := make([][]uint32, len(clauses))
+	for i, clause := range clauses {
+		parts[i] = clause.features
+	}
+	return Vector{l, union(parts)}
+}
 
 // Score places the text on an axis. The sums are of integers, so that every
 // processor gives the same result.
@@ -71,13 +57,17 @@ func (v Vector) Score(axis Axis) float64 {
 	weight := func(bucket uint32) int64 {
 		return int64(int16(binary.LittleEndian.Uint16(v.library.vectors[int(bucket)*bucketBytes+1+2*int(axis):])))
 	}
-	var dot, squares int64
-	for _, bucket := range v.features {
-		rarity := int64(v.library.vectors[int(bucket)*bucketBytes])
-		dot += rarity * weight(bucket)
-		squares += rarity * rarity
+	score := float64(float64(weight(biasBucket)) * biasValue)
+	for _, part := range partsOf(v.features) {
+		var dot, squares int64
+		for _, bucket := range part.features {
+			rarity := int64(v.library.vectors[int(bucket)*bucketBytes])
+			dot += rarity * weight(bucket)
+			squares += rarity * rarity
+		}
+		score += float64(float64(dot) * part.scale(squares))
 	}
-	return (float64(dot)/math.Sqrt(float64(max(squares, 1))) + float64(float64(weight(biasBucket))*biasValue)) / weightScale
+	return float64(score / weightScale)
 }
 
 // filter is a Bloom filter with two probes.
@@ -105,6 +95,16 @@ const phraseWords = 3
 // Common reports whether many licences use the word, which tells English from a name.
 func (l *Library) Common(word prose.Word) bool {
 	return filter(l.familiar).has(commonWordKey(word.Token))
+}
+
+// Familiar reports whether permissive licences have every three-word phrase of a passage.
+func (l *Library) Familiar(passage prose.Passage) bool {
+	for i := 0; i+phraseWords <= len(passage.Words); i++ {
+		if !filter(l.familiar).has(phraseKey(passage.Words[i:])) {
+			return false
+		}
+	}
+	return true
 }
 
 // Unfamiliar returns the places of the words that lie in no three-word phrase

@@ -38,10 +38,12 @@ var cues = sync.OnceValue(func() []cue {
 // waivers are negations that free the user: "need not", "is not required to",
 // "not prohibited", "no fee", "nothing here requires".
 var waivers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`qn[^mx]*|[nN][_L]{0,4}[mq][^mxn]*|n[_L]{0,3}x[^mxn]*`)
+	return regexp.MustCompile(`qn[^mx]*|[nN][_Lf]{0,4}[mq][^mxn]*|n[_L]{0,3}x[^mxn]*`)
 })
 
-func (p Passage) letters() string {
+// Cues returns a letter for each word that has a part in the wording of
+// restrictions, and _ for the others.
+func (p Passage) Cues() string {
 	roles := lexicon()
 	letters := make([]byte, len(p.Words))
 	for i, word := range p.Words {
@@ -56,7 +58,7 @@ func (p Passage) letters() string {
 // Restriction returns the trait that a clause plainly states, if any. Finding
 // none proves nothing: there are too many ways to word one.
 func (p Passage) Restriction() (trait.Trait, bool) {
-	letters := p.letters()
+	letters := p.Cues()
 	if !strings.ContainsAny(letters, "nNxmqk") {
 		return trait.Unknown, false
 	}
@@ -76,7 +78,7 @@ func (p Passage) Restriction() (trait.Trait, bool) {
 // Waives reports whether a clause lifts a duty and states no restriction. Its
 // words resemble the duty's, so it must be kept from a comparison of words.
 func (p Passage) Waives() bool {
-	if !waivers().MatchString(p.letters()) {
+	if !waivers().MatchString(p.Cues()) {
 		return false
 	}
 	_, restricts := p.Restriction()

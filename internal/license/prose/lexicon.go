@@ -32,7 +32,7 @@ const (
 
 func classWords() map[Class]string {
 	return map[Class]string{
-		Abbreviation: `inc ltd co corp llc jr sr dr mr ms mrs prof st al etc vs ver`,
+		Abbreviation: `inc ltd co corp llc jr sr dr mr ms mrs prof st al etc vs ver pvt pty pte inst dept univ intl bros assoc`,
 		Glue: `the a an and or of its their his her this these that which it s by is are be hereby above following below
 			url copyright notice next paragraph including express expressed software code library program work materials documentation files file`,
 		Holder: `author authors holder holders owner owners contributor contributors organization name names regents university
@@ -49,11 +49,11 @@ func classWords() map[Class]string {
 		Grant: `permission permitted granted grants grant free freely may allowed can domain welcome want permits authorized hereby`,
 		Binding: `only not cannot never must shall solely exclusively prohibited forbidden banned barred excluded excluding except unless
 			disallowed restricted required requires require expires expire expired until revoked revocable void terminates noncommercial use used using
-			confidential proprietary unlicensed resale pay pays sell sold selling without if
+			confidential proprietary unlicensed resale pay pays sell sold selling without if subject
 			nicht kein keine nur verboten interdit interdite uniquement prohibido prohibida proibido vietato запрещено только`,
 		Sensitive: `no non nor none nobody may should need needs commercial commercially profit nonprofit personal private internal academic
 			educational education research evaluation trial demo military nuclear weapons fee fees paid royalty purchase subscription
-			charge limited limit permission consent approval competitors production students hobbyists valid but however longer`,
+			charge limited limit permission consent approval competitors production students hobbyists valid but however longer additional`,
 	}
 }
 

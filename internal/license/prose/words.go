@@ -154,6 +154,18 @@ func (p Passage) String() string {
 // Spelling returns word i as written.
 func (p Passage) Spelling(i int) string { return p.text[p.Words[i].Start:p.Words[i].End] }
 
+// stemBytes is where English words mostly stop differing in meaning.
+const stemBytes = 5
+
+// Stem returns a token that word i shares with its other forms.
+func (p Passage) Stem(i int) Token {
+	word := p.Spelling(i)
+	if len(word) <= stemBytes || p.Words[i].Token == TokenOf("url") {
+		return p.Words[i].Token
+	}
+	return TokenOf(word[:stemBytes])
+}
+
 // Joined returns the token that the words would have if written as one.
 func (p Passage) Joined() Token {
 	token := emptyToken
@@ -167,6 +179,28 @@ func (p Passage) Joined() Token {
 func (p Passage) Capitalised(i int) bool {
 	first, _ := utf8.DecodeRuneInString(p.Spelling(i))
 	return !unicode.IsLower(first)
+}
+
+// Shouts reports whether the passage is in capitals, which then tell nothing.
+func (p Passage) Shouts() bool {
+	small, capitals := 0, 0
+	for _, r := range p.String() {
+		if unicode.IsLower(r) {
+			small++
+		} else if unicode.IsUpper(r) {
+			capitals++
+		}
+	}
+	return capitals > small
+}
+
+// Compounded reports whether word i is joined to another, as in a package's
+// name or a path.
+func (p Passage) Compounded(i int) bool {
+	joins := func(left, right int) bool {
+		return left >= 0 && right < len(p.Words) && p.Words[right].Start == p.Words[left].End+1 && strings.IndexByte("-_./", p.text[p.Words[left].End]) >= 0
+	}
+	return joins(i-1, i) || joins(i, i+1)
 }
 
 // Label reports whether word i is a number, or the letter of a list item.
