@@ -4,9 +4,7 @@ package main
 
 import (
 	"archive/zip"
-	"compress/flate"
 	"compress/gzip"
-	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -14,7 +12,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/flate"
 )
 
 // realAdvisories is the size of OSV. For CVEs the measure is EPSS, which the corpus has whole: about 360,000.
@@ -25,47 +26,74 @@ const realAdvisories = 300_000
 func generateFeeds(corpus, out string) {
 	must(os.CopyFS(out, os.DirFS(corpus)))
 	random := rand.New(rand.NewPCG(1, 1))
-	cveID := regexp.MustCompile(`CVE-\d{4}-\d+`)
 	scored := cveID.FindAllString(gunzip(filepath.Join(corpus, "epss", "epss_scores-current.csv.gz")), -1)
 
 	extend(corpus, out, "cvelist/cves.zip", func(records []*zip.File, add func(name, text string)) {
 		recorded := map[string]bool{}
-		for _, record := range records {
-			recorded[cveID.FindString(record.Name)] = true
+		models := make([]string, len(records))
+		for i, record := range records {
+			id := cveID.FindString(record.Name)
+			recorded[id], models[i] = true, strings.ReplaceAll(read(record), id, cveMark)
 		}
 		for _, id := range scored {
 			if !recorded[id] {
-				model := records[random.IntN(len(records))]
-				add("cves/"+id+".json", strings.ReplaceAll(read(model), cveID.FindString(model.Name), id))
+				add("cves/"+id+".json", strings.ReplaceAll(models[random.IntN(len(models))], cveMark, id))
 			}
 		}
 	})
 
 	archives, err := fs.Glob(os.DirFS(corpus), "osv/*/all.zip")
 	must(err)
-	total := 0
+	distinct := map[string]bool{} // A record that names several ecosystems is in each one's archive.
 	for _, path := range archives {
 		archive, err := zip.OpenReader(filepath.Join(corpus, path))
 		must(err)
-		total += len(archive.File)
+		for _, record := range archive.File {
+			distinct[record.Name] = true
+		}
 		must(archive.Close())
 	}
-	advisoryID := regexp.MustCompile(`"(GHSA|GO|PYSEC|RUSTSEC|MAL|OSV|GSD)-([\w-]+)"`)
-	name := regexp.MustCompile(`"name": ?"([^"\\]*)"`)
 	for _, path := range archives {
 		extend(corpus, out, path, func(records []*zip.File, add func(name, text string)) {
-			for i := range len(records) * (realAdvisories - total) / total {
-				model, round := records[i%len(records)], i/len(records)+1
-				text := advisoryID.ReplaceAllString(read(model), fmt.Sprintf(`"GEN-$1-$2-%d"`, round))
-				text = strings.ReplaceAll(text, `"GEN-MAL-`, `"MAL-`)
-				text = name.ReplaceAllString(text, fmt.Sprintf(`"name":"$1-copy%d"`, round))
-				if cve := cveID.FindString(text); cve != "" {
-					text = strings.ReplaceAll(text, cve, scored[random.IntN(len(scored))])
-				}
-				add(fmt.Sprintf("%d-%s", round, model.Name), text)
+			models := make([]string, len(records))
+			for i, record := range records {
+				models[i] = advisoryModel(read(record))
+			}
+			for i := range len(records)*(realAdvisories-len(distinct))/len(distinct) + 1 {
+				model, round := i%len(records), strconv.Itoa(i/len(records)+1)
+				text := strings.ReplaceAll(models[model], roundMark, round)
+				add(round+"-"+records[model].Name, strings.ReplaceAll(text, cveMark, scored[random.IntN(len(scored))]))
 			}
 		})
 	}
+}
+
+// A model is a record with these marks, which JSON cannot hold, where its copies differ.
+const (
+	cveMark   = "\x00"
+	roundMark = "\x01"
+)
+
+var (
+	cveID = regexp.MustCompile(`CVE-\d{4}-\d+`)
+	// One pattern for each scheme, since a literal start is found far faster than a choice.
+	advisoryIDs = []*regexp.Regexp{idOf("GHSA"), idOf("GO"), idOf("PYSEC"), idOf("RUSTSEC"), idOf("MAL"), idOf("OSV"), idOf("GSD")}
+	packageName = regexp.MustCompile(`("name": ?"[^"\\]*)"`)
+)
+
+func idOf(scheme string) *regexp.Regexp { return regexp.MustCompile(`("` + scheme + `-[\w-]+)"`) }
+
+// advisoryModel marks an OSV record's id and aliases, its packages and its first CVE.
+func advisoryModel(text string) string {
+	for _, id := range advisoryIDs {
+		text = id.ReplaceAllString(text, `${1}-`+roundMark+`"`)
+	}
+	text = strings.ReplaceAll(text, `"GHSA-`, `"GEN-GHSA-`) // A true GHSA id has no room for a number.
+	text = packageName.ReplaceAllString(text, `${1}-copy`+roundMark+`"`)
+	if cve := cveID.FindString(text); cve != "" {
+		text = strings.ReplaceAll(text, cve+`"`, cveMark+`"`)
+	}
+	return text
 }
 
 // extend writes an archive's records, and then those that more adds.
