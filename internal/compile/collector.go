@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,6 +22,7 @@ type collector struct {
 	mu              sync.Mutex
 	advisories      map[advisoryKey]*advisory
 	vulnerabilities map[string]*vulnerability
+	scores          []epssRow
 	weaknesses      int
 	patterns        []feed.AttackPattern
 	// retired holds every ATT&CK technique, and whether it is out of use.
@@ -32,25 +32,6 @@ type collector struct {
 }
 
 type advisoryKey struct{ id, source string }
-
-// vulnerability is a snapshot record in the making.
-type vulnerability struct {
-	snapshot.Vulnerability
-	record *cveRecord
-	kev    *feed.KEVEntry
-	ref    snapshot.Ref
-}
-
-// cveRecord is what is kept of a CVE List record.
-type cveRecord struct {
-	modified           int64
-	rejected           bool
-	published          snapshot.Date
-	title, description string
-	score              snapshot.Score
-	cwes               []int
-	text               spooled
-}
 
 func newCollector(texts *spool) *collector {
 	return &collector{
@@ -66,15 +47,24 @@ func newCollector(texts *spool) *collector {
 func (c *collector) vulnerability(id string) *vulnerability {
 	v := c.vulnerabilities[id]
 	if v == nil {
-		v = &vulnerability{Vulnerability: snapshot.Vulnerability{ID: id}}
+		v = &vulnerability{id: id}
 		c.vulnerabilities[id] = v
 	}
 	return v
 }
 
+// threat is like vulnerability, for its threat.
+func (c *collector) threat(id string) *threat {
+	v := c.vulnerability(id)
+	if v.threat == nil {
+		v.threat = &threat{}
+	}
+	return v.threat
+}
+
 func (c *collector) Advisory(record feed.Advisory) {
 	next := reduceAdvisory(&record)
-	next.text = c.texts.add(record.Details, record.References)
+	next.text = c.texts.addText(record.Details, record.References)
 	key := advisoryKey{record.ID, record.Source}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -85,33 +75,13 @@ func (c *collector) Advisory(record feed.Advisory) {
 }
 
 func (c *collector) CVE(record feed.CVE) {
-	next := &cveRecord{
-		modified:    record.Modified.Unix(),
-		rejected:    record.Rejected,
-		published:   snapshot.DateOf(record.Published),
-		title:       strings.Clone(safetext.Line(record.Title, maxSummary)),
-		description: strings.Clone(safetext.Line(record.Description, snapshot.MaxDescription)),
-		cwes:        record.CWEs,
-	}
-	for _, score := range record.Scores {
-		next.score = higher(next.score, statedScore(score))
-	}
-	if next.description == record.Description {
-		record.Description = ""
-	}
-	next.text = c.texts.add(record.Description, record.References)
+	next := reduceCVE(&record, c.texts)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v := c.vulnerability(record.ID)
 	if v.record == nil || cmp.Or(cmp.Compare(next.modified, v.record.modified), compareContent(next.content(), v.record.content())) > 0 {
 		v.record = next
 	}
-}
-
-// content leaves out where the text was spooled, which depends on order.
-func (r cveRecord) content() cveRecord {
-	r.text.offset = 0
-	return r
 }
 
 // compareContent is the last resort between two copies of one record: any fixed choice will do.
@@ -121,8 +91,8 @@ func (c *collector) KEV(entry feed.KEVEntry) {
 	entry.Added = entry.Added.UTC().Truncate(time.Second)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if v := c.vulnerability(entry.CVE); v.kev == nil || compareContent(entry, *v.kev) > 0 {
-		v.kev = &entry
+	if t := c.threat(entry.CVE); t.kev == nil || compareContent(entry, *t.kev) > 0 {
+		t.kev = &entry
 	}
 }
 
@@ -130,26 +100,21 @@ func (c *collector) EPSS(score feed.EPSSScore) {
 	scaled := func(share float64) uint32 { return uint32(math.Round(share * snapshot.EPSSScale)) }
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	epss := &c.vulnerability(score.CVE).EPSS
-	*epss = snapshot.EPSS{
-		Scored:      true,
-		Probability: max(epss.Probability, scaled(score.Probability)),
-		Percentile:  max(epss.Percentile, scaled(score.Percentile)),
-	}
+	c.scores = append(c.scores, epssRow{score.CVE, scaled(score.Probability), scaled(score.Percentile)})
 }
 
 func (c *collector) Exploit(exploit feed.Exploit) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	v := c.vulnerability(exploit.CVE)
-	v.Exploits = append(v.Exploits, snapshot.Exploit{Source: exploit.Source, ID: safetext.Line(exploit.ID, maxSummary)})
+	t := c.threat(exploit.CVE)
+	t.exploits = append(t.exploits, snapshot.Exploit{Source: exploit.Source, ID: safetext.Line(exploit.ID, maxSummary)})
 }
 
 func (c *collector) DetectionRule(rule feed.DetectionRule) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	v := c.vulnerability(rule.CVE)
-	v.Rules = append(v.Rules, safetext.Line(rule.ID, maxSummary))
+	t := c.threat(rule.CVE)
+	t.rules = append(t.rules, safetext.Line(rule.ID, maxSummary))
 }
 
 func (c *collector) Weakness(feed.Weakness) {
@@ -183,9 +148,4 @@ func (c *collector) Name(ecosystem target.Ecosystem, name string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.names[ecosystem] = append(c.names[ecosystem], hash)
-}
-
-func sortedSet[T cmp.Ordered](items []T) []T {
-	slices.Sort(items)
-	return slices.Compact(items)
 }

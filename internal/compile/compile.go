@@ -17,6 +17,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 )
 
@@ -77,16 +78,33 @@ func Build(ctx context.Context, in Input, out io.Writer) (*Report, error) {
 	if len(meta.Ecosystems) == 0 {
 		return nil, diag.Errorf(diag.BuildFailed, "download them with `vulngraph data fetch`", "the sources hold no OSV records of any ecosystem")
 	}
+	// Linking and writing leave a core free.
+	model := make(chan []byte, 1)
+	go func() { model <- train(records.licenses) }()
 	linked := link(records, meta.Ecosystems)
-	meta.Nodes, meta.Edges = linked.count()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	id, err := write(snapshot.NewWriter(out), linked, records, meta)
+	w := snapshot.NewWriter(out)
+	meta.Nodes = linked.nodes()
+	if meta.Edges, err = write(w, linked, records); err != nil {
+		return nil, writeFailure(err)
+	}
+	if section := <-model; section != nil {
+		w.AddSection(license.Section, section)
+	}
+	id, err := w.Finish(meta)
 	if err != nil {
 		return nil, writeFailure(err)
 	}
 	return &Report{ID: id, Nodes: meta.Nodes, Edges: meta.Edges, Sources: sources}, nil
+}
+
+func train(licenses []feed.License) []byte {
+	if len(licenses) == 0 {
+		return nil
+	}
+	return license.Train(licenses)
 }
 
 func writeFailure(err error) error {
@@ -98,7 +116,8 @@ func read(ctx context.Context, in Input, sink feed.Sink) ([]SourceReport, error)
 	group, ctx := errgroup.WithContext(ctx)
 	// Archives use every core themselves; this keeps the cores busy during plain files.
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, source := range in.Feeds {
+	for _, i := range readingOrder(in.Feeds) {
+		source := in.Feeds[i]
 		group.Go(func() (err error) {
 			reports[i].Source = source
 			reports[i].Stats, err = feed.Read(ctx, in.Sources, source, sink)
@@ -114,6 +133,20 @@ func read(ctx context.Context, in Input, sink feed.Sink) ([]SourceReport, error)
 		})
 	}
 	return reports, group.Wait()
+}
+
+// readingOrder puts the CVE List first. Its archive's directory takes about
+// 100 MB, which should be free again before the advisories fill the heap.
+func readingOrder(feeds []feed.Source) []int {
+	var first, rest []int
+	for i, source := range feeds {
+		if source.Kind == feed.KindCVEList {
+			first = append(first, i)
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	return append(first, rest...)
 }
 
 func describe(sources []SourceReport) snapshot.Meta {

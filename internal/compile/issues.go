@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vulngraph/vulngraph/internal/snapshot"
@@ -29,8 +30,8 @@ type issue struct {
 // groupByPackage leaves out OSV's entries for ecosystems that are not covered:
 // a few strays from other archives must not pass for that ecosystem's data.
 func groupByPackage(advisories []*advisory, covered []target.Ecosystem) []*linkedPackage {
-	var packages []*linkedPackage
-	byKey := map[packageKey]*linkedPackage{}
+	packages := map[target.Ecosystem][]*linkedPackage{}
+	byKey := make(map[packageKey]*linkedPackage, len(advisories))
 	for _, a := range advisories {
 		for i := range a.claims {
 			c := &a.claims[i]
@@ -44,14 +45,17 @@ func groupByPackage(advisories []*advisory, covered []target.Ecosystem) []*linke
 			pkg := byKey[c.packageKey]
 			if pkg == nil {
 				pkg = &linkedPackage{packageKey: c.packageKey}
-				byKey[c.packageKey], packages = pkg, append(packages, pkg)
+				byKey[c.packageKey], packages[c.ecosystem] = pkg, append(packages[c.ecosystem], pkg)
 			}
 			pkg.claims = append(pkg.claims, linkedClaim{c, a})
 		}
 		a.Packages = slices.Compact(a.Packages)
 	}
-	slices.SortFunc(packages, func(a, b *linkedPackage) int { return a.compare(b.packageKey) })
-	return packages
+	sorted := make([]*linkedPackage, 0, len(byKey))
+	for _, ecosystem := range slices.Sorted(maps.Keys(packages)) {
+		sorted = append(sorted, sortedByID(packages[ecosystem], func(p *linkedPackage) string { return p.key }, nil)...)
+	}
+	return sorted
 }
 
 // formIssues makes one issue for each CVE, and one for each group of

@@ -112,12 +112,24 @@ func knownEnd(lastKnown string) (affected.End, string) {
 // dropCoveredVersions keeps only the listed versions that no interval holds.
 // OSV spells out most ranges version by version, which would be most of a snapshot.
 func (c *claim) dropCoveredVersions() {
-	ranges := affected.Versions{Intervals: c.versions.Intervals}
+	intervals, scheme := c.versions.Intervals, c.ecosystem.Scheme()
+	// Versions are listed in runs, so the interval that held one is tried first for the next.
+	at := 0
+	isCovered := func(listed string) bool {
+		query := affected.NewQuery(scheme, listed)
+		for range intervals {
+			one := affected.Versions{Intervals: intervals[at : at+1]}
+			if outcome, _ := one.Match(&query); outcome == affected.Affected {
+				return true
+			}
+			at = (at + 1) % len(intervals)
+		}
+		return false
+	}
 	var kept []string
 	for _, listed := range c.versions.Listed {
-		query := affected.NewQuery(c.ecosystem.Scheme(), listed)
-		if outcome, _ := ranges.Match(&query); outcome != affected.Affected {
-			kept = append(kept, strings.Clone(listed))
+		if len(intervals) == 0 || !isCovered(listed) {
+			kept = append(kept, listed)
 		}
 	}
 	c.versions.Listed = sortedSet(kept)

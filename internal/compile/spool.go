@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -28,6 +29,11 @@ type spool struct {
 	memory bytes.Buffer
 	out    *bufio.Writer
 	size   int64
+
+	source io.ReaderAt
+	buffer []byte
+	// err is the first failure to write or to read back.
+	err error
 }
 
 // spooled is the place of a text. The zero value is no text.
@@ -51,7 +57,7 @@ func newSpool(dir string) (*spool, error) {
 	return s, nil
 }
 
-func (s *spool) add(details string, references []string) spooled {
+func (s *spool) addText(details string, references []string) spooled {
 	if details == "" && len(references) == 0 {
 		return spooled{}
 	}
@@ -59,7 +65,10 @@ func (s *spool) add(details string, references []string) spooled {
 	for i, reference := range text.References {
 		text.References[i] = safetext.Cut(reference, maxURL)
 	}
-	encoded := text.Encode()
+	return s.add(text.Encode())
+}
+
+func (s *spool) add(encoded []byte) spooled {
 	place := spooled{length: len(encoded), hash: xxhash.Sum64(encoded)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -69,13 +78,22 @@ func (s *spool) add(details string, references []string) spooled {
 	return place
 }
 
-// rewind ends the adding, and returns what to read the texts from.
-func (s *spool) rewind() (io.ReaderAt, error) {
-	err := s.out.Flush()
+// rewind ends the adding.
+func (s *spool) rewind() {
+	s.err = s.out.Flush()
+	s.source = bytes.NewReader(s.memory.Bytes())
 	if s.file != nil {
-		return s.file, err
+		s.source = s.file
 	}
-	return bytes.NewReader(s.memory.Bytes()), err
+}
+
+// read returns a text, which is good until the next call.
+func (s *spool) read(text spooled) []byte {
+	s.buffer = slices.Grow(s.buffer[:0], text.length)[:text.length]
+	if s.err == nil {
+		_, s.err = s.source.ReadAt(s.buffer, text.offset)
+	}
+	return s.buffer
 }
 
 func (s *spool) close() {

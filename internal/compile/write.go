@@ -4,56 +4,49 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 )
 
-func write(w *snapshot.Writer, g *graph, records *collector, meta snapshot.Meta) (string, error) {
-	if err := writeTexts(w, g, records.texts); err != nil {
-		return "", err
-	}
-	writeAdvisories(w, g)
-	writeVulnerabilities(w, g)
+// write stores everything but the licences, and returns the number of links between the records.
+func write(w *snapshot.Writer, g *graph, records *collector) (edges int, err error) {
+	records.texts.rewind()
+	writeTexts(w, g, records.texts)
+	edges = writeAdvisories(w, g) + writeVulnerabilities(w, g, records.texts)
 	for _, pkg := range g.packages {
 		w.AddPackage(pkg.stored())
 	}
 	for _, ecosystem := range slices.Sorted(maps.Keys(records.names)) {
 		w.AddNames(ecosystem, records.names[ecosystem])
 	}
-	if len(records.licenses) > 0 {
-		w.AddSection(license.Section, license.Train(records.licenses))
-	}
-	return w.Finish(meta)
+	return edges, records.texts.err
 }
 
-func writeTexts(w *snapshot.Writer, g *graph, texts *spool) error {
-	source, err := texts.rewind()
-	var buffer snapshot.EncodedText
+func writeTexts(w *snapshot.Writer, g *graph, texts *spool) {
 	transfer := func(text spooled) snapshot.Ref {
-		if text.length == 0 || err != nil {
+		if text.length == 0 {
 			return 0
 		}
-		buffer = slices.Grow(buffer[:0], text.length)[:text.length]
-		_, err = source.ReadAt(buffer, text.offset)
-		return w.AddText(buffer)
+		return w.AddText(texts.read(text))
 	}
 	for _, a := range g.advisories {
 		a.Text = transfer(a.text)
 	}
 	for _, v := range g.vulnerabilities {
 		if v.record != nil {
-			v.Text = transfer(v.record.text)
+			v.record.textRef = transfer(v.record.text)
 		}
 	}
-	return err
 }
 
 // writeAdvisories goes package by package, so that a check finds one package's
 // records on few pages, and the mass of malware reports after the rest.
-func writeAdvisories(w *snapshot.Writer, g *graph) {
+func writeAdvisories(w *snapshot.Writer, g *graph) (edges int) {
 	add := func(a *advisory) {
 		if a.ref == 0 {
-			a.ref = w.AddAdvisory(&a.Advisory)
+			stored := a.Advisory
+			stored.Techniques = g.techniques.of(a.CWEs)
+			a.ref = w.AddAdvisory(&stored)
+			edges += len(stored.Packages) + len(stored.CWEs) + len(stored.Techniques)
 		}
 	}
 	// An id that two sources use must lead to OSV's record, which sorts first.
@@ -72,12 +65,15 @@ func writeAdvisories(w *snapshot.Writer, g *graph) {
 	for _, a := range g.advisories {
 		add(a)
 	}
+	return edges
 }
 
-func writeVulnerabilities(w *snapshot.Writer, g *graph) {
+func writeVulnerabilities(w *snapshot.Writer, g *graph, texts *spool) (edges int) {
 	add := func(v *vulnerability) {
 		if v != nil && v.ref == 0 {
-			v.ref = w.AddVulnerability(&v.Vulnerability)
+			stored := v.stored(texts, g.techniques)
+			v.ref = w.AddVulnerability(&stored)
+			edges += len(stored.Advisories) + len(stored.Exploits) + len(stored.Rules) + len(stored.CWEs) + len(stored.Techniques)
 		}
 	}
 	for _, pkg := range g.packages {
@@ -88,6 +84,7 @@ func writeVulnerabilities(w *snapshot.Writer, g *graph) {
 	for _, v := range g.vulnerabilities {
 		add(v)
 	}
+	return edges
 }
 
 func (p *linkedPackage) stored() *snapshot.Package {

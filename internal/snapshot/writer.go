@@ -13,6 +13,9 @@ import (
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
+// WriteSize is how many bytes a Writer gathers before it passes them on.
+const WriteSize = 1 << 20
+
 // Writer streams a snapshot. Records of one kind must be added together, and
 // the same calls give the same bytes. An error is kept until Finish.
 type Writer struct {
@@ -24,6 +27,7 @@ type Writer struct {
 	sections []section
 	indexes  map[string][]indexEntry
 	scratch  encoder
+	prefix   [binary.MaxVarintLen64]byte
 }
 
 type indexEntry struct {
@@ -33,7 +37,7 @@ type indexEntry struct {
 
 // NewWriter starts a snapshot.
 func NewWriter(out io.Writer) *Writer {
-	w := &Writer{out: bufio.NewWriterSize(out, 1<<20), indexes: map[string][]indexEntry{}}
+	w := &Writer{out: bufio.NewWriterSize(out, WriteSize), indexes: map[string][]indexEntry{}}
 	w.write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion))
 	return w
 }
@@ -145,8 +149,7 @@ func (w *Writer) leave() {
 
 func (w *Writer) writeRecord(content []byte) Ref {
 	ref := Ref(w.offset)
-	var prefix [binary.MaxVarintLen64]byte
-	w.write(binary.AppendUvarint(prefix[:0], uint64(len(content))))
+	w.write(binary.AppendUvarint(w.prefix[:0], uint64(len(content))))
 	w.write(content)
 	return ref
 }

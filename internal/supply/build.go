@@ -51,11 +51,15 @@ func Build(ctx context.Context, recipe Recipe, out string, key *sign.SecretKey) 
 	}
 	defer os.RemoveAll(stage)
 
-	built, err := recipe.compile(ctx, stage)
+	archive, err := bundle.NewWriter(stage)
+	if err != nil {
+		return BuildResult{}, cannotWriteRelease(err)
+	}
+	built, err := recipe.compileTo(ctx, stage, archive)
 	if err != nil {
 		return BuildResult{}, err
 	}
-	manifest, err := bundle.Write(ctx, out, stage, built.path, built.summary, key)
+	manifest, err := archive.Place(ctx, out, built.summary, key)
 	if err != nil {
 		return BuildResult{}, cannotWriteRelease(err)
 	}

@@ -1,7 +1,6 @@
 package supply
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -76,17 +75,34 @@ type SourceReport struct {
 	Skipped []feed.Skipped `json:"skipped"`
 }
 
-// compiled is a snapshot file in a stage.
+// compiled is a snapshot that was written.
 type compiled struct {
+	// path is set if it was written to a file.
 	path    string
 	summary release.Summary
 	report  SourcesReport
 }
 
+// compile writes a snapshot file in a stage.
 func (r Recipe) compile(ctx context.Context, stage string) (compiled, error) {
+	path := filepath.Join(stage, "snapshot")
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, durable.FileMode)
+	if err != nil {
+		return compiled{}, cannotWriteRelease(err)
+	}
+	built, err := r.compileTo(ctx, stage, file)
+	built.path = path
+	return built, err
+}
+
+// compileTo writes a snapshot to out, and closes it.
+func (r Recipe) compileTo(ctx context.Context, stage string, out io.WriteCloser) (built compiled, err error) {
+	defer func() {
+		if closeErr := out.Close(); err == nil && closeErr != nil {
+			err = cannotWriteRelease(closeErr)
+		}
+	}()
 	in := compile.Input{Sources: os.DirFS(r.Sources), ScratchDir: stage}
-	built := compiled{path: filepath.Join(stage, "snapshot")}
-	var err error
 	if in.Feeds, built.report.Absent, err = r.findFeeds(in.Sources); err != nil {
 		return built, err
 	}
@@ -97,7 +113,7 @@ func (r Recipe) compile(ctx context.Context, stage string) (compiled, error) {
 	if err != nil {
 		return built, err
 	}
-	report, digest, err := compileTo(ctx, in, built.path)
+	report, digest, err := compileAndDigest(ctx, in, out)
 	if err != nil {
 		return built, err
 	}
@@ -109,17 +125,25 @@ func (r Recipe) compile(ctx context.Context, stage string) (compiled, error) {
 	return built, nil
 }
 
-func compileTo(ctx context.Context, in compile.Input, path string) (*compile.Report, release.Digest, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, durable.FileMode)
-	if err != nil {
-		return nil, release.Digest{}, cannotWriteRelease(err)
-	}
-	const bufferBytes = 1 << 20
+// compileAndDigest hashes and stores the snapshot on one core while another writes it.
+func compileAndDigest(ctx context.Context, in compile.Input, out io.Writer) (*compile.Report, release.Digest, error) {
+	defer paceCollector()()
 	digester := release.NewDigester()
-	out := bufio.NewWriterSize(io.MultiWriter(file, digester), bufferBytes)
-	report, err := compile.Build(ctx, in, out)
-	if writeErr := errors.Join(out.Flush(), file.Close()); writeErr != nil {
-		err = cannotWriteRelease(writeErr)
+	from, to := io.Pipe()
+	defer context.AfterFunc(ctx, func() { to.CloseWithError(ctx.Err()) })()
+	stored := make(chan error)
+	go func() {
+		_, err := io.CopyBuffer(io.MultiWriter(out, digester), from, make([]byte, snapshot.WriteSize))
+		from.CloseWithError(err)
+		stored <- err
+	}()
+	report, err := compile.Build(ctx, in, to)
+	_ = to.Close()
+	switch storeErr := <-stored; {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case storeErr != nil:
+		err = cannotWriteRelease(storeErr)
 	}
 	return report, digester.Digest(), err
 }

@@ -14,14 +14,40 @@ import (
 	"github.com/vulngraph/vulngraph/internal/release/sign"
 )
 
-// Write packs the snapshot file as a release in the folder out, signed if key
-// is not nil. All is first written to stage, on the same file system, so a
-// failure leaves out as it was. Other files in out are left alone.
-func Write(ctx context.Context, out, stage, snapshotPath string, summary release.Summary, key *sign.SecretKey) (release.Manifest, error) {
-	archive, err := compress(ctx, snapshotPath, filepath.Join(stage, release.ArchiveName))
+// Writer packs a snapshot as a release while the snapshot is being written.
+// All goes first to a stage, so a failure leaves the release folder as it was.
+type Writer struct {
+	stage    string
+	file     *os.File
+	encoder  *zstd.Encoder
+	digester *release.Digester
+}
+
+// NewWriter starts a release in stage. The caller must Close it.
+func NewWriter(stage string) (*Writer, error) {
+	file, err := os.OpenFile(filepath.Join(stage, release.ArchiveName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, durable.FileMode)
 	if err != nil {
-		return release.Manifest{}, err
+		return nil, err
 	}
+	w := &Writer{stage: stage, file: file, digester: release.NewDigester()}
+	// A fixed concurrency keeps the bytes the same on any number of cores.
+	w.encoder, err = zstd.NewWriter(io.MultiWriter(file, w.digester), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2))
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return w, nil
+}
+
+// Write takes the snapshot's next bytes.
+func (w *Writer) Write(p []byte) (int, error) { return w.encoder.Write(p) }
+
+// Close ends the archive.
+func (w *Writer) Close() error { return errors.Join(w.encoder.Close(), w.file.Close()) }
+
+// Place moves the closed archive to the folder out, on the stage's file system,
+// with a manifest that is signed if key is not nil. Other files in out are left alone.
+func (w *Writer) Place(ctx context.Context, out string, summary release.Summary, key *sign.SecretKey) (release.Manifest, error) {
+	stage, archive := w.stage, w.digester.Digest()
 	manifest := release.Manifest{Summary: summary, Files: []release.File{{Name: release.ArchiveName, Digest: archive}}}
 	encoded, err := manifest.Encode()
 	if err != nil {
@@ -52,26 +78,4 @@ func Write(ctx context.Context, out, stage, snapshotPath string, summary release
 // Signature signs the bytes of a manifest.
 func Signature(key sign.SecretKey, manifest []byte, summary release.Summary) []byte {
 	return sign.Sign(key, manifest, "vulngraph release "+summary.SnapshotID)
-}
-
-func compress(ctx context.Context, from, to string) (release.Digest, error) {
-	source, err := os.Open(from)
-	if err != nil {
-		return release.Digest{}, err
-	}
-	defer source.Close()
-	archive, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, durable.FileMode)
-	if err != nil {
-		return release.Digest{}, err
-	}
-	digester := release.NewDigester()
-	// A fixed concurrency keeps the bytes the same on any number of cores.
-	encoder, err := zstd.NewWriter(io.MultiWriter(archive, digester), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2))
-	if err == nil {
-		_, err = io.Copy(encoder, cancellable{ctx, source})
-		if closeErr := encoder.Close(); err == nil {
-			err = closeErr
-		}
-	}
-	return digester.Digest(), errors.Join(err, archive.Close())
 }
