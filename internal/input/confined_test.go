@@ -66,4 +66,7 @@ func TestWithoutARepositoryTheTreeIsTheWorkingFolder(t *testing.T) {
 			t.Errorf("from %s: got %s", dir, got)
 		}
 	}
+	if got := summary(Gather(t.Context(), []string{"app"}, Options{Dir: filepath.Join(top, "a")})); got != "app/requirements.txt" {
+		t.Errorf("a named folder reached its neighbours: %s", got)
+	}
 }

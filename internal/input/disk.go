@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/lockfile/discover"
 )
 
@@ -32,6 +33,7 @@ func RepositoryRoot(dir string) (string, bool) {
 // place ties a folder in a tree to the way the user wrote it.
 type place struct {
 	fsys fs.FS
+	tree *lockfile.Tree // reads from fsys
 	// root is the tree's real path on disk, with slashes, if it is on disk.
 	root string
 	// dir is the folder's path in the tree, and shownDir the user's.
@@ -63,7 +65,7 @@ func (p place) identity(name string) string {
 type disk struct {
 	dir, realDir string
 	trees        map[string]*confinedFS
-	places       map[string]place
+	places       map[placeKey]place
 }
 
 func (d *disk) close() {
@@ -81,12 +83,13 @@ func (d *disk) locate(arg string) string {
 
 // file returns a named file's place and its path in the tree.
 func (d *disk) file(arg string, isLink bool) (place, string, error) {
-	at, err := d.folder(filepath.Dir(arg))
+	at, err := d.place(filepath.Dir(arg), true)
 	if err != nil {
 		return place{}, "", err
 	}
 	name := path.Join(at.dir, filepath.Base(arg))
 	at.fsys = namedFS{d.trees[at.root], name, d.locate(arg)}
+	at.tree = lockfile.NewTree(at.fsys)
 	if isLink {
 		// A link to a pipe has no real path; it is refused as a pipe.
 		if resolved, err := realPath(d.locate(arg)); err == nil {
@@ -96,8 +99,19 @@ func (d *disk) file(arg string, isLink bool) (place, string, error) {
 	return at, name, nil
 }
 
-func (d *disk) folder(arg string) (place, error) {
-	if at, ok := d.places[arg]; ok {
+func (d *disk) folder(arg string) (place, error) { return d.place(arg, false) }
+
+type placeKey struct {
+	folder string
+	ofFile bool
+}
+
+// place takes a folder's Git repository for its tree. Without one, a named
+// folder is a tree of its own, so that what was unpacked there cannot reach
+// its neighbours. A named file may refer to any in the working folder.
+func (d *disk) place(arg string, ofFile bool) (place, error) {
+	key := placeKey{arg, ofFile}
+	if at, ok := d.places[key]; ok {
 		return at, nil
 	}
 	dir, err := realPath(d.locate(arg))
@@ -113,7 +127,7 @@ func (d *disk) folder(arg string) (place, error) {
 	root, ok := RepositoryRoot(dir)
 	if !ok {
 		root = dir
-		if _, below := pathWithin(working, dir); below {
+		if _, below := pathWithin(working, dir); below && ofFile && working != filepath.Dir(working) {
 			root = working
 		}
 	}
@@ -121,13 +135,14 @@ func (d *disk) folder(arg string) (place, error) {
 	at.dir, _ = pathWithin(root, dir)
 	at.linked = dir != filepath.Clean(arg) && dir != filepath.Join(working, arg)
 	if d.trees == nil {
-		d.trees, d.places = map[string]*confinedFS{}, map[string]place{}
+		d.trees, d.places = map[string]*confinedFS{}, map[placeKey]place{}
 	}
 	if d.trees[at.root] == nil {
 		d.trees[at.root] = &confinedFS{dir: root}
 	}
 	at.fsys = d.trees[at.root]
-	d.places[arg] = at
+	at.tree = lockfile.NewTree(at.fsys)
+	d.places[key] = at
 	return at, nil
 }
 

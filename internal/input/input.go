@@ -73,12 +73,12 @@ func FromTree(ctx context.Context, fsys fs.FS, paths []string, opts Options) (ch
 	if err != nil {
 		return check.Request{}, err
 	}
+	at := place{fsys: fsys, tree: lockfile.NewTree(fsys), dir: ".", shownDir: "."}
 	for _, given := range paths {
 		name := path.Clean(filepath.ToSlash(given))
 		if given == "" || !fs.ValidPath(name) {
 			return check.Request{}, invalid(given, "give a relative path that stays inside it", "not a path in the tree being checked")
 		}
-		at := place{fsys: fsys, dir: ".", shownDir: "."}
 		switch info, statErr := fs.Stat(fsys, name); {
 		case errors.Is(statErr, fs.ErrNotExist):
 			err = missing(given)

@@ -97,9 +97,10 @@ func TestArguments(t *testing.T) {
 }
 
 func TestFromTree(t *testing.T) {
-	fsys := fstest.MapFS{"a/requirements.txt": {Data: []byte(pin)}, "bun.lockb": {}}
+	fsys := fstest.MapFS{"a/requirements.txt": {Data: []byte(pin)}, "bun.lockb": {}, "e/requirements.txt": {}}
 	for paths, want := range map[string]string{
-		"a/requirements.txt .": "a/requirements.txt bun.lockb:UNSUPPORTED_FORMAT",
+		"a/requirements.txt .": "a/requirements.txt bun.lockb:UNSUPPORTED_FORMAT e/requirements.txt:NO_LOCKFILE",
+		"e/requirements.txt":   "e/requirements.txt:failed",
 		"b":                    "INVALID_TARGET b: no such file or folder",
 		"../a":                 "INVALID_TARGET ../a: not a path in the tree being checked",
 	} {

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -33,6 +34,8 @@ type plan struct {
 type plannedFile struct {
 	discover.File
 	at place
+	// named is unset for a file that a search came upon.
+	named bool
 }
 
 func newPlan(args []string, opts Options) (*plan, error) {
@@ -68,13 +71,11 @@ func (p *plan) addFile(at place, name string, info fs.FileInfo) error {
 		p.fail(at.identity(name), discover.Unreadable(at.show(name), discover.ErrNotRegular))
 		return nil
 	}
-	if p.as != "" {
-		p.add(at, discover.Found{Files: []discover.File{{Path: name, Kind: p.as}}})
-		return nil
-	}
 	// A format may be known by its folder's name, which the tree's own path can lack.
-	if kind, ok := lockfile.KindOf(path.Join(at.root, name)); ok {
-		p.add(at, discover.Found{Files: []discover.File{{Path: name, Kind: kind}}})
+	if kind, known := lockfile.KindOf(path.Join(at.root, name)); known || p.as != "" {
+		if p.isNew(at.identity(name)) {
+			p.files = append(p.files, plannedFile{discover.File{Path: name, Kind: cmp.Or(p.as, kind)}, at, true})
+		}
 		return nil
 	}
 	found, ok := discover.Named(at.fsys, name)
@@ -92,7 +93,7 @@ func (p *plan) addFile(at place, name string, info fs.FileInfo) error {
 func (p *plan) add(at place, found discover.Found) {
 	for _, file := range found.Files {
 		if p.isNew(at.identity(file.Path)) {
-			p.files = append(p.files, plannedFile{file, at})
+			p.files = append(p.files, plannedFile{File: file, at: at})
 		}
 	}
 	for _, gap := range found.Gaps {
@@ -146,6 +147,9 @@ func (p *plan) read(ctx context.Context) (check.Request, error) {
 		switch {
 		case failure == nil:
 			p.request.Files = append(p.request.Files, inventories[i])
+		case !p.files[i].named && p.files[i].Kind == lockfile.Requirements && errors.Is(failure, lockfile.ErrEmpty):
+			// Projects keep such placeholders, and pip takes them: no error, but no all-clear either.
+			p.request.Gaps = append(p.request.Gaps, lockfile.Gap{Path: failure.Path, Reason: lockfile.NoLockfile, Advice: failure.Cause + ": " + failure.Hint})
 		case !reported[*failure]:
 			reported[*failure] = true
 			p.request.Failures = append(p.request.Failures, failure)
@@ -155,7 +159,7 @@ func (p *plan) read(ctx context.Context) (check.Request, error) {
 }
 
 func (f plannedFile) read() (*lockfile.Inventory, *lockfile.Error) {
-	inventory, err := lockfile.Read(f.at.fsys, f.Path, f.Kind)
+	inventory, err := f.at.tree.Read(f.Path, f.Kind)
 	if err != nil {
 		failure, ok := errors.AsType[*lockfile.Error](err)
 		if !ok {
@@ -165,8 +169,9 @@ func (f plannedFile) read() (*lockfile.Inventory, *lockfile.Error) {
 		if _, err := fs.Stat(f.at.fsys, f.Path); err != nil {
 			failure = discover.Unreadable(f.Path, err)
 		}
-		failure.Path = f.at.show(failure.Path)
-		return nil, failure
+		shown := *failure
+		shown.Path = f.at.show(failure.Path)
+		return nil, &shown
 	}
 	inventory.Path = f.at.show(inventory.Path)
 	shownAs := make(map[string]string, len(inventory.Sources))

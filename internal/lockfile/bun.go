@@ -130,13 +130,10 @@ func (l *bunLock) readPackages() {
 }
 
 func (l *bunLock) keep(list *[]bunPackage, pkg bunPackage) {
-	switch {
-	case len(*list) > MaxEntries:
-		l.doc.fail(l.doc.src.overLimit(l.doc.line(), "entries", MaxEntries))
-	case strings.Count(pkg.key, "/") > MaxNesting:
+	if strings.Count(pkg.key, "/") > MaxNesting {
 		l.doc.fail(l.doc.src.overLimit(l.doc.line(), "nesting", MaxNesting))
 	}
-	*list = append(*list, pkg)
+	*list = appendEntry(*list, pkg)
 }
 
 func (l *bunLock) link() {

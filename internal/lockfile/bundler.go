@@ -128,7 +128,7 @@ func (r *bundlerReader) require(from Node, text string, number int) error {
 	if !ok {
 		return r.src.errorf(number, "expected a requirement as `name` or `name (range)`")
 	}
-	r.requires = append(r.requires, bundlerRequirement{from, name, ranges})
+	r.requires = appendEdge(r.requires, bundlerRequirement{from, name, ranges})
 	return nil
 }
 

@@ -90,7 +90,7 @@ func appendComposerLinks(links []composerLink, doc *jsonReader) []composerLink {
 		return links
 	}
 	for name := range doc.members() {
-		links = append(links, composerLink{strings.ToLower(name), doc.scalar()})
+		links = appendEdge(links, composerLink{strings.ToLower(name), doc.scalar()})
 	}
 	return links
 }

@@ -56,7 +56,8 @@ func readCycloneDX(src *source, inv *Inventory) error {
 		return src.wrongKind(1, `it lacks "bomFormat": "CycloneDX"`)
 	}
 	bom.markRepeatedSubject()
-	return bom.fill(src, inv)
+	bom.fill(inv)
+	return nil
 }
 
 func (b *cycloneDX) readComponents() {
@@ -99,9 +100,7 @@ func (b *cycloneDX) readComponent(subject bool) {
 		}
 	}
 	component.ref = cmp.Or(component.ref, component.purl)
-	if place < len(b.components) {
-		b.components[place] = component
-	}
+	b.components[place] = component
 }
 
 // readIsDevelopment knows the properties by which the format's own generators mark development packages.

@@ -1,6 +1,12 @@
 package lockfile
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
+
+// ErrEmpty is the cause where a file holds nothing, as after a failed download or export.
+var ErrEmpty = errors.New("the file is empty")
 
 // Error says why a file could not be read whole.
 type Error struct {
@@ -21,12 +27,20 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Cause)
 }
 
-// Unwrap returns the file system's error, if one is the cause.
+// Unwrap returns ErrEmpty or the file system's error, if one is the cause.
 func (e *Error) Unwrap() error { return e.wrapped }
 
 // errorf reports damage at a line.
 func (s *source) errorf(line int, format string, args ...any) *Error {
 	return &Error{Path: s.path, Line: line, Cause: fmt.Sprintf(format, args...), Hint: s.kind.repairHint()}
+}
+
+func (s *source) empty() *Error {
+	hint := s.kind.repairHint()
+	if s.kind == Requirements {
+		hint = "write the requirements into it, or a # comment if there are none"
+	}
+	return &Error{Path: s.path, Line: 1, Cause: ErrEmpty.Error(), Hint: hint, wrapped: ErrEmpty}
 }
 
 // wrongKind reports a file that is not of the format its name promises.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"go/version"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -16,26 +17,27 @@ import (
 
 // goModule is a go.mod with what is needed to say which code a requirement stands for.
 type goModule struct {
-	inv *Inventory
-	// replacements come in order of precedence: the workspace's, then the module's.
-	replacements []map[module.Version]module.Version
-	members      map[string]bool
+	src          *source
+	inv          *Inventory
+	workspace    goWorkspace
+	replacements map[module.Version]module.Version
 	queries      goQueries
 }
 
 // readGoMod lists the require lines after replace. A tool's module has a
 // require line like any other.
 func readGoMod(src *source, inv *Inventory) error {
-	m := goModule{inv: inv, queries: goQueries{}}
+	m := goModule{src: src, inv: inv, workspace: goWorkspaceOf(src), queries: goQueries{}}
+	maps.Copy(m.queries, m.workspace.queries)
 	// The lax parser would skip replace and exclude along with what it does not know.
 	file, err := modfile.Parse(src.path, goText(src), m.queries.hold)
 	if err != nil {
 		return goSyntaxError(src, err)
 	}
-	if err := m.readWorkspace(src); err != nil {
-		return err
+	if m.workspace.err != nil {
+		return m.workspace.err
 	}
-	m.replacements = append(m.replacements, goReplacements(file.Replace))
+	m.replacements = goReplacements(file.Replace)
 	excluded := make(map[module.Version]bool, len(file.Exclude))
 	for _, exclude := range file.Exclude {
 		excluded[exclude.Mod] = true
@@ -60,7 +62,8 @@ func readGoMod(src *source, inv *Inventory) error {
 
 func (m *goModule) add(required, built module.Version, excluded bool, line int) Node {
 	switch query, isQuery := m.queries[built.Version]; {
-	case m.members[required.Path]:
+	case m.workspace.members[required.Path] != "":
+		m.src.note(m.workspace.members[required.Path])
 		return m.inv.FirstParty(target.Go, required.Path, line)
 	case built.Version == "":
 		return m.inv.Unchecked(target.Go, required.Path, "", PathSource, line)
@@ -74,7 +77,7 @@ func (m *goModule) add(required, built module.Version, excluded bool, line int) 
 }
 
 func (m *goModule) replace(required module.Version) module.Version {
-	for _, replacements := range m.replacements {
+	for _, replacements := range [...]map[module.Version]module.Version{m.workspace.replacements, m.replacements} {
 		if built := cmp.Or(replacements[required], replacements[module.Version{Path: required.Path}]); built.Path != "" {
 			return built
 		}

@@ -2,44 +2,57 @@ package lockfile
 
 import (
 	"path"
-	"slices"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
 )
 
-// readWorkspace applies the nearest go.work in the tree, if it uses this
-// module: its members are built from their folders whatever version is
-// required, and its replacements come before the module's own.
-func (m *goModule) readWorkspace(src *source) error {
+// goWorkspace is a go.work: its members are built from their folders whatever
+// version is required, and its replacements come before each module's own.
+type goWorkspace struct {
+	err          error
+	folders      map[string]bool
+	members      map[string]string // each module's go.mod, by module path
+	replacements map[module.Version]module.Version
+	queries      goQueries
+}
+
+// goWorkspaceOf returns the nearest go.work in the tree if it uses the module, else an empty one.
+func goWorkspaceOf(src *source) goWorkspace {
 	folder := path.Dir(src.path)
-	for dir, up := folder, "."; ; dir, up = path.Dir(dir), up+"/.." {
-		work, err := src.open(path.Join(up, "go.work"), 0)
+	for dir := folder; ; dir = path.Dir(dir) {
+		name := path.Join(dir, "go.work")
+		work := src.goWorkspaces.Get(name, func() goWorkspace { return readGoWork(src.newSession(GoMod), name) })
 		switch {
-		case err == nil:
-			return m.applyWorkspace(work, folder)
-		case !isAbsent(err):
-			return err
+		case !isAbsent(work.err):
+			src.note(name)
+			if work.err != nil || work.folders[folder] {
+				return work
+			}
+			return goWorkspace{}
 		case dir == path.Dir(dir):
-			return nil
+			return goWorkspace{}
 		}
 	}
 }
 
-func (m *goModule) applyWorkspace(src *source, folder string) error {
-	work, err := modfile.ParseWork(src.path, goText(src), m.queries.hold)
+func readGoWork(files *session, name string) goWorkspace {
+	src, err := files.load(name, 0)
 	if err != nil {
-		return goSyntaxError(src, err)
+		return goWorkspace{err: err}
 	}
-	if !slices.ContainsFunc(work.Use, func(use *modfile.Use) bool { return path.Join(path.Dir(src.path), use.Path) == folder }) {
-		return nil
+	work := goWorkspace{folders: map[string]bool{}, members: map[string]string{}, queries: goQueries{}}
+	file, err := modfile.ParseWork(name, goText(src), work.queries.hold)
+	if err != nil {
+		return goWorkspace{err: goSyntaxError(src, err)}
 	}
-	m.replacements = append(m.replacements, goReplacements(work.Replace))
-	m.members = make(map[string]bool, len(work.Use))
-	for _, use := range work.Use {
+	work.replacements = goReplacements(file.Replace)
+	for _, use := range file.Use {
+		work.folders[path.Join(path.Dir(name), use.Path)] = true
 		// A member that is not at hand stays an ordinary requirement.
 		if member, err := src.open(path.Join(use.Path, "go.mod"), use.Syntax.Start.Line); err == nil {
-			m.members[modfile.ModulePath(member.bytes())] = true
+			work.members[modfile.ModulePath(member.bytes())] = member.path
 		}
 	}
-	return nil
+	return work
 }

@@ -10,9 +10,6 @@ import (
 // readGradle reads lines of group:artifact:version=configurations. Before
 // Gradle 7 each configuration had a file of its own, and lines had no "=".
 func readGradle(src *source, inv *Inventory) error {
-	if strings.TrimSpace(src.text) == "" {
-		return src.errorf(1, "the file is empty")
-	}
 	singleFile := false
 	for number, line := range src.lines() {
 		line = strings.TrimSpace(line)

@@ -38,6 +38,11 @@ func (f fixture) read(text string) (*Inventory, error) {
 	return Read(tree, name, f.kind)
 }
 
+// pastExcerpt pads a file's first line to the size from which missing entries count as a cut.
+func pastExcerpt(text string) string {
+	return strings.Replace(text, "\n", strings.Repeat(" ", excerptSize)+"\n", 1)
+}
+
 // describe writes a line for each entry, such as "4 a@1.0.0 dev direct",
 // "9 b@^2 NOT_PINNED", "1 app first-party" or "go.sum:2 c@v1.0.0 prod transitive".
 func describe(inv *Inventory) string {

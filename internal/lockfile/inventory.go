@@ -147,18 +147,11 @@ func (inv *Inventory) reserve(entries, edges int) {
 	inv.Edges = slices.Grow(inv.Edges, min(edges, MaxEdges))
 }
 
-// addEdge and add stop growing one past their limit, where Read refuses the file.
-func (inv *Inventory) addEdge(edge Edge) {
-	if len(inv.Edges) <= MaxEdges {
-		inv.Edges = append(inv.Edges, edge)
-	}
-}
+func (inv *Inventory) addEdge(edge Edge) { inv.Edges = appendEdge(inv.Edges, edge) }
 
 func (inv *Inventory) add(entry Entry) Node {
 	entry.Name = entry.Ecosystem.Spelling(entry.Name)
-	if len(inv.Entries) <= MaxEntries {
-		inv.Entries = append(inv.Entries, entry)
-	}
+	inv.Entries = appendEntry(inv.Entries, entry)
 	return Node(len(inv.Entries) - 1)
 }
 

@@ -2,6 +2,7 @@ package lockfile
 
 import (
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,14 +18,13 @@ type jsManifest struct {
 	workspaces         jsWorkspaces
 }
 
-// readJSManifest returns nil if the folder, named from the lockfile's, has no package.json.
-func readJSManifest(lock *source, folder string) (*jsManifest, error) {
+// readJSManifest returns nil if the folder, named from the lockfile's, has no
+// package.json that can be read. A damaged one loses none of the lockfile's
+// entries, and only leaves its facts unsaid.
+func readJSManifest(lock *source, folder string) *jsManifest {
 	src, err := lock.open(path.Join(folder, "package.json"), 0)
-	if isAbsent(err) {
-		return nil, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil
 	}
 	manifest := &jsManifest{path: src.path, folder: folder}
 	doc := src.manifestJSON()
@@ -38,11 +38,10 @@ func readJSManifest(lock *source, folder string) (*jsManifest, error) {
 		}
 	}
 	if doc.finish() != nil {
-		doc.err.Hint = "correct this package.json, which is read along with " + lock.path
-		return nil, doc.err
+		return nil
 	}
 	manifest.dropShadowed()
-	return manifest, nil
+	return manifest
 }
 
 // dropShadowed keeps the one requirement that package managers go by where a
@@ -63,23 +62,27 @@ func (m *jsManifest) dropShadowed() {
 }
 
 // readJSProject returns the package.json beside a lockfile and then those of
-// its workspace members, or nothing.
-func readJSProject(lock *source) ([]*jsManifest, error) {
-	root, err := readJSManifest(lock, ".")
-	if root == nil || err != nil {
-		return nil, err
+// its workspace members. It returns all or none, since what an unread member
+// ships could otherwise pass for a development package.
+func readJSProject(lock *source) []*jsManifest {
+	root := readJSManifest(lock, ".")
+	if root == nil {
+		return nil
 	}
 	project := []*jsManifest{root}
 	for _, folder := range root.workspaces.folders(lock) {
-		member, err := readJSManifest(lock, folder)
-		if err != nil {
-			return nil, err
+		member := readJSManifest(lock, folder)
+		if member == nil {
+			return nil
 		}
-		if member != nil {
-			project = append(project, member)
-		}
+		project = append(project, member)
 	}
-	return project, nil
+	return project
+}
+
+// IsCostlyPattern reports whether a workspace pattern is past the limits on what multiplies its cost.
+func IsCostlyPattern(pattern string) bool {
+	return strings.Count(pattern, "{") > MaxPatternBraces || strings.Count(pattern, "**") > MaxPatternDescents
 }
 
 // jsWorkspaces holds the patterns that name a project's members.
@@ -95,8 +98,8 @@ func readJSWorkspaces(doc *jsonReader) (patterns jsWorkspaces) {
 	} else if doc.peek() == '[' {
 		for range doc.elements() {
 			pattern := doc.string()
-			if len(patterns) == MaxWorkspacePatterns || strings.Count(pattern, "{") > MaxPatternBraces {
-				doc.fail(doc.src.errorf(doc.line(), "over the limit on workspace patterns (%d, each with %d brace groups)", MaxWorkspacePatterns, MaxPatternBraces))
+			if len(patterns) == MaxWorkspacePatterns || IsCostlyPattern(pattern) {
+				doc.fail(doc.src.errorf(doc.line(), "over the limit on workspace patterns (%d, each with %d brace groups and %d **)", MaxWorkspacePatterns, MaxPatternBraces, MaxPatternDescents))
 			}
 			patterns = append(patterns, pattern)
 		}
@@ -126,35 +129,41 @@ func (w jsWorkspaces) folders(lock *source) []string {
 	if err != nil {
 		return nil
 	}
-	var folders []string
+	search := projectFolders{FS: tree, listings: map[string][]fs.DirEntry{}}
+	found, searched := map[string]bool{}, map[string]bool{}
 	for _, pattern := range w {
 		clean, excludes := cleanWorkspacePattern(pattern)
-		if excludes {
+		if excludes || searched[clean] {
 			continue
 		}
-		matches, _ := doublestar.Glob(projectFolders{tree}, clean+"/package.json", doublestar.WithNoFollow())
+		searched[clean] = true
+		matches, _ := doublestar.Glob(search, clean+"/package.json", doublestar.WithNoFollow())
 		for _, match := range matches {
-			if folder := path.Dir(match); folder != "." && w.includes(folder) {
-				folders = append(folders, folder)
-			}
+			found[path.Dir(match)] = true
 		}
 	}
-	slices.Sort(folders)
-	return slices.Compact(folders)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(folder string) bool { return folder == "." || !w.includes(folder) })
 }
 
 // projectFolders keeps a search out of installed trees, and from opening
-// anything but a folder.
-type projectFolders struct{ fs.FS }
+// anything but a folder. It lists each folder once, however many patterns ask.
+type projectFolders struct {
+	fs.FS
+	listings map[string][]fs.DirEntry
+}
 
 func (p projectFolders) Stat(name string) (fs.FileInfo, error) { return fs.Stat(p.FS, name) }
 
 func (p projectFolders) ReadDir(name string) ([]fs.DirEntry, error) {
+	if entries, listed := p.listings[name]; listed {
+		return entries, nil
+	}
 	if info, err := p.Stat(name); err != nil || !info.IsDir() {
 		return nil, fs.ErrNotExist
 	}
 	entries, err := fs.ReadDir(p.FS, name)
-	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+	p.listings[name] = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		return entry.Name() == "node_modules" || entry.Name() == ".git"
-	}), err
+	})
+	return p.listings[name], err
 }

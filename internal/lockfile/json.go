@@ -179,11 +179,13 @@ func (r *jsonReader) check(err error) bool {
 	syntax, located := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.EOF):
-		r.fail(r.src.errorf(1, "the file is empty"))
+		r.fail(r.src.empty())
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		r.fail(r.src.errorf(r.src.lastLine(), "the JSON is truncated"))
 	case located && errors.Is(err, jsontext.ErrDuplicateName):
 		r.fail(r.src.errorf(r.src.line(int(syntax.ByteOffset)), "duplicate key %.100q: one value would hide the other", syntax.JSONPointer.LastToken()))
+	case located && strings.Contains(syntax.Err.Error(), "max depth"): // the decoder's own, higher limit, in a skipped value
+		r.fail(r.src.overLimit(r.src.line(int(syntax.ByteOffset)), "nesting", MaxNesting))
 	case located:
 		r.fail(r.src.errorf(r.src.line(int(syntax.ByteOffset)), "invalid JSON: %v", syntax.Err))
 	default:

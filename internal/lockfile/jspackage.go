@@ -203,7 +203,7 @@ func appendJSDependencies(list []jsDependency, doc *jsonReader, kind jsNeed) []j
 	}
 	for name := range doc.members() {
 		if line := doc.line(); doc.peek() == '"' {
-			list = append(list, jsDependency{name, doc.string(), int32(line), kind})
+			list = appendEdge(list, jsDependency{name, doc.string(), int32(line), kind})
 		}
 	}
 	return list

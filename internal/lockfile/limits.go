@@ -28,6 +28,8 @@ const (
 	MaxWorkspacePatterns = 2000
 	// MaxPatternBraces bounds the {a,b} groups in one pattern, as each multiplies its cost.
 	MaxPatternBraces = 4
+	// MaxPatternDescents bounds the ** in one pattern, for the same reason.
+	MaxPatternDescents = 2
 	// MaxInstallPath bounds where a package is nested. Linux allows no longer path.
 	MaxInstallPath = 4096
 	// MaxPaths bounds the chains given for one package: enough to act on, few
@@ -36,3 +38,31 @@ const (
 	// MaxPathLength bounds the steps shown of one chain. Real ones stay under twenty.
 	MaxPathLength = 64
 )
+
+// excerptSize tells a small file from one that may have been cut. Below it, a
+// file that lacks entries is most often written or trimmed by hand, while an
+// interrupted write leaves whole disk blocks.
+const excerptSize = 4096
+
+// overflow is the panic by which a list that has reached its limit ends a
+// reading at once, however deep in a reader. Read turns it into an *Error.
+type overflow struct {
+	what  string
+	limit int
+}
+
+// appendEntry appends to a list that has an item for each entry.
+func appendEntry[T any](list []T, item T) []T {
+	if len(list) >= MaxEntries {
+		panic(overflow{"entries", MaxEntries})
+	}
+	return append(list, item)
+}
+
+// appendEdge appends to a list that has an item for each dependency.
+func appendEdge[T any](list []T, item T) []T {
+	if len(list) >= MaxEdges {
+		panic(overflow{"dependencies between entries", MaxEdges})
+	}
+	return append(list, item)
+}

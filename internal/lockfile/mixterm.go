@@ -40,7 +40,7 @@ type mixParser struct {
 func parseMixTerm(src *source) (mixTerm, error) {
 	p := &mixParser{src: src}
 	if p.peek() == 0 {
-		return mixTerm{}, src.errorf(1, "the file is empty")
+		return mixTerm{}, src.empty()
 	}
 	term := p.term(0)
 	if p.peek() != 0 {

@@ -126,13 +126,10 @@ func (l *npmLock) reserve() int {
 }
 
 func (l *npmLock) keep(pkg npmPackage) {
-	switch {
-	case len(l.packages) > MaxEntries:
-		l.doc.fail(l.doc.src.overLimit(pkg.line, "entries", MaxEntries))
-	case strings.Count(pkg.location, "/") > MaxNesting:
+	if strings.Count(pkg.location, "/") > MaxNesting {
 		l.doc.fail(l.doc.src.overLimit(pkg.line, "nesting", MaxNesting))
 	}
-	l.packages = append(l.packages, pkg)
+	l.packages = appendEntry(l.packages, pkg)
 }
 
 // readNPMResolved allows for the `"resolved": false` that npm 5 and 6 wrote.

@@ -66,7 +66,7 @@ var npmFixtures = []fixture{
 	{name: "two documents", kind: NPM, text: "{\"packages\": {}}\n{}", wantError: ":2: unexpected text"},
 	{name: "repeated entry", kind: NPM, text: "{\"packages\": {\"node_modules/a\": {},\n\"node_modules/a\": {}}}", wantError: ":2: duplicate key"},
 	{name: "too deep", kind: NPM, text: strings.Repeat(`{"dependencies":{"a":`, MaxNesting), wantError: "limit on nesting"},
-	{name: "damaged package.json", kind: NPM, text: npmVersion1, beside: map[string]string{"package.json": "{"}, wantError: "package.json:1: the JSON is truncated"},
+	{name: "damaged package.json", kind: NPM, text: `{"lockfileVersion": 1, "dependencies": {"a": {"version": "1.0.0"}}}`, beside: map[string]string{"package.json": "{"}, want: "1 a@1.0.0 prod"},
 }
 
 const npmVersion1 = `{"lockfileVersion": 1, "dependencies": {

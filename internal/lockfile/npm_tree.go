@@ -46,10 +46,7 @@ func (l *npmLock) addTreeTo(inv *Inventory, formatVersion int) error {
 	if formatVersion == 0 && len(l.packages) > 0 && l.packages[0].version == "" && l.packages[0].resolved == "" {
 		return src.wrongKind(l.packages[0].line, "it has no lockfileVersion, and its first entry has no version")
 	}
-	project, err := readJSProject(src)
-	if err != nil {
-		return err
-	}
+	project := readJSProject(src)
 	members := map[string]*jsManifest{}
 	for _, manifest := range project {
 		members[manifest.folder] = manifest

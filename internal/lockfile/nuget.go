@@ -77,7 +77,7 @@ func (l *nugetLock) readTarget(targetName string) {
 				resolved = l.doc.string()
 			case "dependencies":
 				for needed := range l.doc.members() {
-					l.needs = append(l.needs, nugetNeed{target: targetName, name: needed, constraint: l.doc.string()})
+					l.needs = appendEdge(l.needs, nugetNeed{target: targetName, name: needed, constraint: l.doc.string()})
 				}
 			}
 		}
@@ -92,7 +92,7 @@ func (l *nugetLock) readTarget(targetName string) {
 		}
 		if kind == "direct" {
 			l.inv.Entry(node).Direct = Yes
-			l.needs = append(l.needs, nugetNeed{Root, targetName, name, requested})
+			l.needs = appendEdge(l.needs, nugetNeed{Root, targetName, name, requested})
 		}
 	}
 }

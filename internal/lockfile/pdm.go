@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
@@ -15,14 +16,14 @@ func readPDM(src *source, inv *Inventory) error {
 		return err
 	}
 	// The first releases kept their metadata in [root].
-	metadata := cmp.Or(doc.get("metadata"), doc.get("root"))
-	if metadata.get("lock_version") == nil && metadata.get("content_hash") == nil {
+	metadata := cmp.Or(doc.Get("metadata"), doc.Get("root"))
+	if metadata.Get("lock_version") == nil && metadata.Get("content_hash") == nil {
 		return src.errorf(src.lastLine(), "there is no [metadata] with a lock_version: the file is cut short, or is no PDM lockfile")
 	}
-	if err := tomlFormatVersion(src, metadata.get("lock_version"), pdmNewestFormat); err != nil {
+	if err := tomlFormatVersion(src, metadata.Get("lock_version"), pdmNewestFormat); err != nil {
 		return err
 	}
-	packages, err := tomlPackages(src, doc.get("package"))
+	packages, err := tomlPackages(src, doc.Get("package"))
 	if err != nil {
 		return err
 	}
@@ -34,16 +35,16 @@ func readPDM(src *source, inv *Inventory) error {
 	}
 	manifest := readPyproject(src)
 	for i, pkg := range packages {
-		for dependency := range pkg.get("dependencies").all() {
+		for dependency := range pkg.Get("dependencies").All() {
 			if err := pdmLink(lock, nodes[i], dependency, manifest.project); err != nil {
 				return err
 			}
 		}
 	}
 	// Nothing in this format marks the end, but the manifest shows what should be there.
-	if metadata.get("groups").has("default") {
-		for dependency := range manifest.shipped.all() {
-			req, _ := parsePipRequirement(dependency.text)
+	if metadata.Get("groups").Has("default") {
+		for dependency := range manifest.shipped.All() {
+			req, _ := parsePipRequirement(dependency.Text)
 			if err := pdmAddIfMissing(lock, req, manifest.project, 0); err != nil {
 				return err
 			}
@@ -57,7 +58,7 @@ func readPDM(src *source, inv *Inventory) error {
 
 // pdmAdd returns each package's node. PDM repeats a package for every set of
 // extras in use; the repeats share a node.
-func pdmAdd(lock *pyLock, packages []*tomlValue) ([]Node, error) {
+func pdmAdd(lock *pyLock, packages []*tomltree.Value) ([]Node, error) {
 	type release struct {
 		name, version string
 		origin        pyOrigin
@@ -65,7 +66,7 @@ func pdmAdd(lock *pyLock, packages []*tomlValue) ([]Node, error) {
 	releases := make(map[release]Node, len(packages))
 	nodes := make([]Node, len(packages))
 	for i, pkg := range packages {
-		key := release{target.PyPI.Spelling(pkg.str("name")), pkg.str("version"), pdmOrigin(pkg)}
+		key := release{target.PyPI.Spelling(pkg.Str("name")), pkg.Str("version"), pdmOrigin(pkg)}
 		node, seen := releases[key]
 		if !seen {
 			var err *Error
@@ -76,34 +77,34 @@ func pdmAdd(lock *pyLock, packages []*tomlValue) ([]Node, error) {
 		}
 		nodes[i] = node
 		// Any other group may be an extra or for development: only the manifest tells.
-		if cmp.Or(pkg.get("groups"), pkg.get("sections")).has("default") {
+		if cmp.Or(pkg.Get("groups"), pkg.Get("sections")).Has("default") {
 			lock.inv.Entry(node).Dev = No
 		}
 	}
 	return nodes, nil
 }
 
-func pdmOrigin(pkg *tomlValue) pyOrigin {
-	for member := range pkg.all() {
-		switch member.key {
+func pdmOrigin(pkg *tomltree.Value) pyOrigin {
+	for member := range pkg.All() {
+		switch member.Key {
 		case "git", "hg", "svn", "bzr":
 			return pyOrigin{gap: GitSource}
 		case "path":
-			return pyFolderOrigin(member.text)
+			return pyFolderOrigin(member.Text)
 		case "url":
-			return pyOrigin{gap: pyLocationGap(member.text)}
+			return pyOrigin{gap: pyLocationGap(member.Text)}
 		}
 	}
 	return pyOrigin{}
 }
 
-func pdmLink(lock *pyLock, from Node, dependency *tomlValue, project string) error {
-	if dependency.key != "" { // format 2 has a table of ranges
-		lock.link(from, pyNeed{name: dependency.key, ranges: pyTableRange(dependency)})
+func pdmLink(lock *pyLock, from Node, dependency *tomltree.Value, project string) error {
+	if dependency.Key != "" { // format 2 has a table of ranges
+		lock.link(from, pyNeed{name: dependency.Key, ranges: pyTableRange(dependency)})
 		return nil
 	}
-	req, _ := parsePipRequirement(strings.TrimPrefix(dependency.text, "-e "))
-	if err := pdmAddIfMissing(lock, req, project, dependency.line); err != nil {
+	req, _ := parsePipRequirement(strings.TrimPrefix(dependency.Text, "-e "))
+	if err := pdmAddIfMissing(lock, req, project, dependency.Line); err != nil {
 		return err
 	}
 	lock.link(from, pyNeed{name: req.name, ranges: req.specifiers})

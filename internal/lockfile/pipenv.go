@@ -104,11 +104,11 @@ func pipenvAdd(doc *jsonReader, lock *pyLock, category, name string) {
 
 func readPipfile(src *source) pyManifest {
 	m := pyManifest{complete: true}
-	for category := range pyManifestBeside(src, "Pipfile").all() {
-		switch category.key {
+	for category := range pyManifestBeside(src, "Pipfile").All() {
+		switch category.Key {
 		case "source", "requires", "scripts", "pipenv", "pipfile":
 		default:
-			m.addTable(category, category.key == "dev-packages")
+			m.addTable(category, category.Key == "dev-packages")
 		}
 	}
 	return m

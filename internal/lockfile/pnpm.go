@@ -275,7 +275,7 @@ func (l *pnpmLock) link(from Node, folder string, dependency jsDependency, refer
 	switch {
 	case found:
 		l.inv.linkJS(from, to, dependency)
-	case dependency.kind == jsOptional: // pnpm installs such a file
+	case dependency.kind == jsOptional, !l.src.mayBeCut(): // pnpm installs a file that lacks an optional one
 		dependency.spec = trimPNPMSuffixes(reference)
 		l.inv.addUnlockedJS(from, dependency, "")
 	default:

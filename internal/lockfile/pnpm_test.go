@@ -88,7 +88,8 @@ packages: {a@2.0.0: {resolution: {integrity: x}}}
 snapshots: {a@2.0.0: {}}
 `, want: "4 a@1.0.0 dev direct \n 9 a@2.0.0 prod direct"},
 	{name: "no dependencies", kind: PNPM, text: "lockfileVersion: '9.0'\nimporters:\n  .: {}\n"},
-	{name: "cut before the packages", kind: PNPM, text: pnpmVersion9[:strings.Index(pnpmVersion9, "packages:")], wantError: `:8: dependency "a" has no entry`},
+	{name: "excerpt", kind: PNPM, text: "lockfileVersion: 5.4\ndependencies:\n  a: 1.0.0\n", want: "3 a@1.0.0 NOT_PINNED prod direct"},
+	{name: "cut before the packages", kind: PNPM, text: pastExcerpt(pnpmVersion9[:strings.Index(pnpmVersion9, "packages:")]), wantError: `:8: dependency "a" has no entry`},
 	{name: "cut before the importers", kind: PNPM, text: "lockfileVersion: '9.0'\n", wantError: "truncated"},
 	{name: "cut after a key", kind: PNPM, text: "lockfileVersion: 5.4\npackages:\n  /a/1.0.0:\n", wantError: ":3: entry"},
 	{name: "newer", kind: PNPM, text: "lockfileVersion: '10.0'\n", wantError: ":1: format version 10.0"},

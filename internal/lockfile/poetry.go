@@ -1,5 +1,7 @@
 package lockfile
 
+import "github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
+
 const poetryNewestFormat = 2
 
 // readPoetry reads poetry.lock. Files from before Poetry 1.1 state no lock-version.
@@ -8,21 +10,21 @@ func readPoetry(src *source, inv *Inventory) error {
 	if err != nil {
 		return err
 	}
-	metadata := doc.get("metadata")
-	if err := tomlFormatVersion(src, metadata.get("lock-version"), poetryNewestFormat); err != nil {
+	metadata := doc.Get("metadata")
+	if err := tomlFormatVersion(src, metadata.Get("lock-version"), poetryNewestFormat); err != nil {
 		return err
 	}
-	packages, err := tomlPackages(src, doc.get("package"))
+	packages, err := tomlPackages(src, doc.Get("package"))
 	if err != nil {
 		return err
 	}
-	if metadata.get("content-hash") == nil && metadata.get("lock-version") == nil {
+	if metadata.Get("content-hash") == nil && metadata.Get("lock-version") == nil {
 		return src.errorf(src.lastLine(), "the closing [metadata] table is missing: the file is cut short, or is no Poetry lockfile")
 	}
 
 	lock := newPyLock(src, inv)
 	for _, pkg := range packages {
-		node, err := lock.addTable(pkg, poetryOrigin(pkg.get("source")))
+		node, err := lock.addTable(pkg, poetryOrigin(pkg.Get("source")))
 		if err != nil {
 			return err
 		}
@@ -30,8 +32,8 @@ func readPoetry(src *source, inv *Inventory) error {
 	}
 	for i, pkg := range packages {
 		// A requirement whose marker cannot hold is written but not locked.
-		for dependency := range pkg.get("dependencies").all() {
-			lock.link(Node(i), pyNeed{name: dependency.key, ranges: pyTableRange(dependency)})
+		for dependency := range pkg.Get("dependencies").All() {
+			lock.link(Node(i), pyNeed{name: dependency.Key, ranges: pyTableRange(dependency)})
 		}
 	}
 	if lock.linkManifest(readPyproject(src)) {
@@ -40,16 +42,16 @@ func readPoetry(src *source, inv *Inventory) error {
 	return nil
 }
 
-func poetryOrigin(source *tomlValue) pyOrigin {
-	switch source.str("type") {
+func poetryOrigin(source *tomltree.Value) pyOrigin {
+	switch source.Str("type") {
 	case "", "legacy", "pypi", "PyPI":
-		if source == nil || source.isTable() {
+		if source == nil || source.IsTable() {
 			return pyOrigin{}
 		}
 	case "git", "hg":
 		return pyOrigin{gap: GitSource}
 	case "directory", "file":
-		return pyFolderOrigin(source.str("url"))
+		return pyFolderOrigin(source.Str("url"))
 	case "url":
 		return pyOrigin{gap: URLSource}
 	}
@@ -58,11 +60,11 @@ func poetryOrigin(source *tomlValue) pyOrigin {
 
 // poetryDev reads groups (since Poetry 2) or category (until 1.5). The
 // releases between record neither.
-func poetryDev(pkg *tomlValue) Fact {
-	if groups := pkg.get("groups"); groups.isArray() && groups.size > 0 {
-		return Known(!groups.has("main"))
+func poetryDev(pkg *tomltree.Value) Fact {
+	if groups := pkg.Get("groups"); groups.IsArray() && groups.Size > 0 {
+		return Known(!groups.Has("main"))
 	}
-	if category := pkg.str("category"); category != "" {
+	if category := pkg.Str("category"); category != "" {
 		return Known(category != "main")
 	}
 	return Unsaid

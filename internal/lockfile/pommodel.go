@@ -17,8 +17,9 @@ type pomModel struct {
 	sections         []pomSection
 	optionalProfiles []pomSection
 	scope            *pomScope
-	managed          map[pomKey]pomDeclaration
-	imports          []pomDeclaration
+	// managed and imports are filled when first needed: most siblings are asked only for their version.
+	managed map[pomKey]pomDeclaration
+	imports []pomDeclaration
 }
 
 // pomSection is a <project> or a <profile>.
@@ -31,7 +32,7 @@ func (t *pomTree) model(file *pomFile) *pomModel {
 	if file.model != nil {
 		return file.model
 	}
-	m := &pomModel{tree: t, scope: &pomScope{tree: t, properties: map[string]string{}}, managed: map[pomKey]pomDeclaration{}}
+	m := &pomModel{tree: t, scope: &pomScope{tree: t, properties: map[string]string{}}}
 	file.model = m
 	lineage := t.lineage(file)
 	for _, member := range lineage {
@@ -51,9 +52,6 @@ func (t *pomTree) model(file *pomFile) *pomModel {
 		m.scope.define(section.element)
 	}
 	m.scope.defineCoordinates(lineage)
-	for _, section := range m.sections {
-		m.imports = append(m.imports, m.collectManaged(m.managed, m.scope, section)...)
-	}
 	return m
 }
 
@@ -79,6 +77,12 @@ func (m *pomModel) collectManaged(into map[pomKey]pomDeclaration, scope *pomScop
 // in order. A BOM that is not at hand may hold any version, so it ends the
 // search with an empty declaration.
 func (m *pomModel) managedDeclaration(key pomKey, visited map[*pomModel]bool) (declaration pomDeclaration, settled bool) {
+	if m.managed == nil {
+		m.managed = map[pomKey]pomDeclaration{}
+		for _, section := range m.sections {
+			m.imports = append(m.imports, m.collectManaged(m.managed, m.scope, section)...)
+		}
+	}
 	if declaration, ok := m.managed[key]; ok || visited[m] {
 		return declaration, ok
 	}
@@ -110,7 +114,10 @@ func (m *pomModel) sibling(key pomKey, version string) *pomFile {
 		if group := file.coordinate("groupId"); group != key.group && m.scope.expand(group) != key.group {
 			return false
 		}
-		own := m.tree.model(file).scope.expand("${project.version}")
+		own := file.coordinate("version")
+		if pomIsUnresolved(own) {
+			own = m.tree.model(file).scope.expand("${project.version}")
+		}
 		return own == version || pomIsUnresolved(version) || pomIsRange(version)
 	})
 }

@@ -1,52 +1,32 @@
 package lockfile
 
 import (
-	"cmp"
-	"io/fs"
 	"path"
 	"slices"
-	"strings"
 )
 
 // pomMaxSteps bounds the properties and managed versions looked at for one pom.
 // The largest public BOMs have a few thousand of each.
 const pomMaxSteps = 2_000_000
 
-// pomFile is a parsed pom. Its relative path starts at the folder of the pom being read.
+// pomFile is a pom as one reading sees it.
 type pomFile struct {
-	src      *source
-	relative string
-	project  *pomElement
-	model    *pomModel
-}
-
-// coordinate returns the groupId or version as written, which may be the parent's.
-func (f *pomFile) coordinate(field string) string {
-	return cmp.Or(f.project.value(field), f.project.child("parent").value(field))
+	pomDocument
+	model *pomModel
 }
 
 // pomTree finds the other poms that one needs. It keeps the first fault.
 type pomTree struct {
-	own   *pomFile
-	files map[string]pomLoad // by path in the file system
-	steps int
-	err   error
-
-	// The build's modules are read only as far as a search needs.
-	modules  map[string][]*pomFile // by artifactId
-	unread   []string
-	byFolder map[string][]string
-	enlisted map[*pomFile]bool
-}
-
-type pomLoad struct {
-	file *pomFile
-	err  error
+	own    *pomFile
+	files  map[string]*pomFile // by path in the file system
+	builds []pomBuild          // nil until a search needs them
+	steps  int
+	err    error
 }
 
 func newPOMTree(src *source, project *pomElement) *pomTree {
-	own := &pomFile{src: src, relative: path.Base(src.path), project: project}
-	return &pomTree{own: own, files: map[string]pomLoad{src.path: {file: own}}}
+	own := &pomFile{pomDocument: pomDocument{src: src, project: project}}
+	return &pomTree{own: own, files: map[string]*pomFile{src.path: own}}
 }
 
 func (t *pomTree) fail(err error) {
@@ -62,33 +42,17 @@ func (t *pomTree) spend() bool {
 	return t.err == nil
 }
 
-// load reads a pom, or the pom.xml in a folder. It returns nil if there is none.
-func (t *pomTree) load(relative string) (*pomFile, error) {
-	name, inside := t.own.src.resolve(relative)
-	if !inside {
-		return nil, nil
-	}
-	if loaded, ok := t.files[name]; ok {
-		return loaded.file, loaded.err
-	}
-	if info, err := fs.Stat(t.own.src.fsys, name); err == nil && info.IsDir() && path.Base(name) != "pom.xml" {
-		return t.load(path.Join(relative, "pom.xml"))
-	}
-	var loaded pomLoad
-	if src, err := t.own.src.open(relative, 0); err == nil {
-		var project *pomElement
-		if project, loaded.err = parsePOMProject(src); loaded.err == nil {
-			loaded.file = &pomFile{src: src, relative: relative, project: project}
+// use makes a shared pom one of this reading's sources.
+func (t *pomTree) use(document pomDocument) *pomFile {
+	name, files := document.src.path, t.own.src.session
+	if t.files[name] == nil {
+		t.files[name] = &pomFile{pomDocument: document}
+		files.note(name)
+		if files.bytesRead += int64(len(document.src.text)); files.bytesRead > MaxFileSize {
+			t.fail(t.own.src.overLimit(0, "file size in bytes", MaxFileSize))
 		}
-	} else if !isAbsent(err) {
-		loaded.err = err
 	}
-	t.files[name] = loaded
-	return loaded.file, loaded.err
-}
-
-func (f *pomFile) pathTo(written string) string {
-	return path.Join(path.Dir(f.relative), strings.ReplaceAll(written, `\`, "/"))
+	return t.files[name]
 }
 
 // lineage returns a pom and those of its parents that are in the tree, the nearest first.
@@ -131,13 +95,13 @@ func (t *pomTree) parent(child *pomFile) *pomFile {
 		written = element.text
 	}
 	if written != "" {
-		file, err := t.load(child.pathTo(written))
-		if err != nil {
-			t.fail(err)
+		document := t.own.src.pom(child.pathTo(written))
+		if document.err != nil {
+			t.fail(document.err)
 			return nil
 		}
-		if file != nil && fits(file) {
-			return file
+		if document.project != nil && fits(t.use(document)) {
+			return t.use(document)
 		}
 	}
 	// A parent from another organisation, such as a framework's, is no module of this build.
@@ -147,60 +111,31 @@ func (t *pomTree) parent(child *pomFile) *pomFile {
 	return t.module(wanted.value("artifactId"), fits)
 }
 
-// module searches the build, which is the poms in the folders above and all
-// their modules. Folders named after the artifact are tried first, so that a
-// large build is seldom read whole.
+// module searches the build, which is this pom, those in the folders above, and all their modules.
 func (t *pomTree) module(artifact string, fits func(*pomFile) bool) *pomFile {
-	if t.modules == nil {
-		t.modules, t.byFolder, t.enlisted = map[string][]*pomFile{}, map[string][]string{}, map[*pomFile]bool{}
-		t.unread = []string{t.own.relative}
-		for up := range strings.Count(t.own.src.path, "/") {
-			t.unread = append(t.unread, strings.Repeat("../", up+1)+"pom.xml")
-		}
+	if t.builds == nil {
+		t.findBuilds()
 	}
-	for tried := 0; t.spend(); {
-		if candidates := t.modules[artifact]; tried < len(candidates) {
-			if tried++; fits(candidates[tried-1]) {
-				return candidates[tried-1]
+	for _, build := range t.builds {
+		for _, document := range build.modules[artifact] {
+			if t.spend() && fits(t.use(document)) {
+				return t.use(document)
 			}
-			continue
-		}
-		next, more := t.nextUnread(artifact)
-		if !more {
-			break
-		}
-		// A module that cannot be read fails its own check, not this one.
-		if file, _ := t.load(next); file != nil && !t.enlisted[file] {
-			t.enlist(file)
 		}
 	}
 	return nil
 }
 
-func (t *pomTree) nextUnread(artifact string) (string, bool) {
-	for suffix, more := artifact, true; more; _, suffix, more = strings.Cut(suffix, "-") {
-		if likely := t.byFolder[suffix]; len(likely) > 0 {
-			t.byFolder[suffix] = likely[1:]
-			return likely[0], true
+func (t *pomTree) findBuilds() {
+	shared := t.own.src.Tree
+	t.builds = []pomBuild{shared.pomBuild(t.own.pomDocument)}
+	for dir := path.Dir(t.own.src.path); dir != path.Dir(dir); {
+		dir = path.Dir(dir)
+		if top := shared.pom(path.Join(dir, "pom.xml")); top.project != nil {
+			t.builds = append(t.builds, shared.pomBuild(top))
 		}
 	}
-	if len(t.unread) == 0 {
-		return "", false
-	}
-	next := t.unread[0]
-	t.unread = t.unread[1:]
-	return next, true
-}
-
-func (t *pomTree) enlist(file *pomFile) {
-	t.enlisted[file] = true
-	artifact := file.project.value("artifactId")
-	t.modules[artifact] = append(t.modules[artifact], file)
-	for _, section := range append([]*pomElement{file.project}, file.project.child("profiles").all()...) {
-		for _, module := range slices.Concat(section.child("modules").all(), section.child("subprojects").all()) {
-			relative := file.pathTo(module.text)
-			t.unread = append(t.unread, relative)
-			t.byFolder[path.Base(relative)] = append(t.byFolder[path.Base(relative)], relative)
-		}
+	for _, build := range t.builds {
+		t.fail(build.err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -13,9 +14,24 @@ type pomElement struct {
 	text     string
 	line     int
 	children []*pomElement
+	index    map[string]*pomElement // the first child of each name, if there are too many to search
+}
+
+const pomSearchLimit = 32
+
+func (e *pomElement) indexChildren() {
+	if len(e.children) > pomSearchLimit {
+		e.index = map[string]*pomElement{}
+		for _, child := range slices.Backward(e.children) {
+			e.index[child.name] = child
+		}
+	}
 }
 
 func (e *pomElement) child(name string) *pomElement {
+	if e != nil && e.index != nil {
+		return e.index[name]
+	}
 	for _, child := range e.all() {
 		if child.name == name {
 			return child
@@ -85,6 +101,7 @@ func parsePOMProject(src *source) (*pomElement, error) {
 			if len(current.children) == 0 {
 				current.text = strings.TrimSpace(string(content))
 			}
+			current.indexChildren()
 			open = open[:len(open)-1]
 		}
 	}
@@ -111,7 +128,7 @@ func pomFinish(src *source, open []*pomElement, err error, linesSkipped int) (*p
 	case !errors.Is(err, io.EOF):
 		return nil, src.errorf(1, "invalid XML: %.200v", err)
 	case len(open[0].children) == 0:
-		return nil, src.errorf(1, "the file is empty")
+		return nil, src.empty()
 	}
 	project := open[0].children[0]
 	if model := project.child("modelVersion"); model != nil {
@@ -119,7 +136,7 @@ func pomFinish(src *source, open []*pomElement, err error, linesSkipped int) (*p
 			return nil, src.tooNew(model.line, model.text, "4.1.0")
 		}
 	}
-	if project.child("artifactId") == nil && project.child("modelVersion") == nil && project.child("dependencies") == nil {
+	if !slices.ContainsFunc([]string{"artifactId", "modelVersion", "dependencies", "profiles"}, func(name string) bool { return project.child(name) != nil }) {
 		return nil, src.wrongKind(project.line, "its <project> has no <artifactId>")
 	}
 	return project, nil

@@ -24,7 +24,7 @@ var pubspecFixtures = []fixture{
 		11 kit PATH_SOURCE direct
 		12 flutter SDK_SOURCE transitive`},
 	{name: "no packages", kind: Pubspec, text: "packages: {}\n"},
-	{name: "cut between entries", kind: Pubspec, text: pubspecPackages, wantError: ":12: it does not end"},
+	{name: "cut between entries", kind: Pubspec, text: pastExcerpt(pubspecPackages), wantError: ":12: it does not end"},
 	{name: "cut in an entry", kind: Pubspec, text: "packages:\n  a:\n    source: hosted\n", wantError: ":2: entry"},
 	{name: "pubspec.yaml", kind: Pubspec, text: "name: app\n", wantError: "not a pubspec.lock file"},
 }

@@ -1,6 +1,10 @@
 package lockfile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
+)
 
 const pylockNewestFormat = 1
 
@@ -10,7 +14,7 @@ func readPylock(src *source, inv *Inventory) error {
 	if err != nil {
 		return err
 	}
-	version := doc.get("lock-version")
+	version := doc.Get("lock-version")
 	if version == nil {
 		return src.wrongKind(1, "it has no lock-version")
 	}
@@ -18,35 +22,35 @@ func readPylock(src *source, inv *Inventory) error {
 		return err
 	}
 	// A later minor version may add a kind of source that would pass for an index here.
-	if minor := strings.TrimPrefix(version.text, "1"); strings.Trim(minor, ".0") != "" {
-		return src.tooNew(version.line, version.text, "1.0")
+	if minor := strings.TrimPrefix(version.Text, "1"); strings.Trim(minor, ".0") != "" {
+		return src.tooNew(version.Line, version.Text, "1.0")
 	}
-	packages, err := tomlPackages(src, doc.get("packages"))
+	packages, err := tomlPackages(src, doc.Get("packages"))
 	if err != nil {
 		return err
 	}
-	if doc.get("packages") == nil && doc.get("created-by") == nil {
+	if doc.Get("packages") == nil && doc.Get("created-by") == nil {
 		return src.errorf(src.lastLine(), "there are no packages and no created-by: the file is cut short")
 	}
 
 	lock := newPyLock(src, inv)
 	defaults := map[string]bool{"default": true, "main": true}
-	for group := range doc.get("default-groups").all() {
-		defaults[group.text] = true
+	for group := range doc.Get("default-groups").All() {
+		defaults[group.Text] = true
 	}
 	for _, pkg := range packages {
 		node, err := lock.addTable(pkg, pylockOrigin(pkg))
 		if err != nil {
 			return err
 		}
-		inv.Entry(node).Dev = pylockDev(pkg.str("marker"), defaults)
+		inv.Entry(node).Dev = pylockDev(pkg.Str("marker"), defaults)
 	}
 	for i, pkg := range packages {
-		for dependency := range pkg.get("dependencies").all() {
-			lock.link(Node(i), pyNeed{name: dependency.str("name"), version: dependency.str("version")})
+		for dependency := range pkg.Get("dependencies").All() {
+			lock.link(Node(i), pyNeed{name: dependency.Str("name"), version: dependency.Str("version")})
 		}
-		for dependency := range pkg.get("tool").get("pdm").get("dependencies").all() {
-			req, _ := parsePEP508(dependency.text)
+		for dependency := range pkg.Get("tool").Get("pdm").Get("dependencies").All() {
+			req, _ := parsePEP508(dependency.Text)
 			lock.link(Node(i), pyNeed{name: req.name, ranges: req.specifiers})
 		}
 	}
@@ -55,15 +59,15 @@ func readPylock(src *source, inv *Inventory) error {
 	return nil
 }
 
-func pylockOrigin(pkg *tomlValue) pyOrigin {
-	switch archive := pkg.get("archive"); {
-	case pkg.get("vcs") != nil:
+func pylockOrigin(pkg *tomltree.Value) pyOrigin {
+	switch archive := pkg.Get("archive"); {
+	case pkg.Get("vcs") != nil:
 		return pyOrigin{gap: GitSource}
-	case pkg.get("directory") != nil:
-		return pyFolderOrigin(pkg.get("directory").str("path"))
+	case pkg.Get("directory") != nil:
+		return pyFolderOrigin(pkg.Get("directory").Str("path"))
 	case archive != nil:
-		return pyOrigin{gap: pyLocationGap(archive.str("url"))}
-	case pkg.str("version") == "":
+		return pyOrigin{gap: pyLocationGap(archive.Str("url"))}
+	case pkg.Str("version") == "":
 		return pyOrigin{gap: NotPinned} // the format only recommends a version
 	}
 	return pyOrigin{}

@@ -1,6 +1,7 @@
 package lockfile
 
 import (
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
@@ -53,8 +54,8 @@ func (l *pyLock) add(name, version string, origin pyOrigin, line int) (Node, *Er
 	return node, nil
 }
 
-func (l *pyLock) addTable(pkg *tomlValue, origin pyOrigin) (Node, *Error) {
-	return l.add(pkg.str("name"), pkg.str("version"), origin, pkg.get("name").line)
+func (l *pyLock) addTable(pkg *tomltree.Value, origin pyOrigin) (Node, *Error) {
+	return l.add(pkg.Str("name"), pkg.Str("version"), origin, pkg.Get("name").Line)
 }
 
 // pyNeed is a dependency on a name.
@@ -75,9 +76,7 @@ func (l *pyLock) link(from Node, need pyNeed) (found bool) {
 		if to == from {
 			continue // a package that asks for its own extra
 		}
-		if len(l.inv.Edges) <= MaxEdges { // Read refuses the file past this
-			l.inv.Edges = append(l.inv.Edges, Edge{From: from, To: to, Range: need.ranges, Dev: need.dev})
-		}
+		l.inv.addEdge(Edge{From: from, To: to, Range: need.ranges, Dev: need.dev})
 	}
 	return found
 }

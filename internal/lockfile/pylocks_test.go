@@ -116,8 +116,9 @@ source = { url = "https://files.example/blob.zip", subdirectory = "src" }
 		{name: "uv script", kind: UV, text: head + "[manifest]\nrequirements = [{ name = \"a\" }]\n[[package]]\nname = \"a\"\nversion = \"1\"\n" + index, want: "6 a@1 prod direct"},
 		{name: "uv preview", kind: UV, text: "version = 1\n[[distribution]]\nname = \"a\"\nversion = \"1\"\nsource = \"registry+https://mirror.example/simple\"\n", want: "3 a@1"},
 		{name: "uv newer", kind: UV, text: "version = 2\nrequires-python = \">=3\"\n", wantError: ":1: format version 2 is newer"},
-		{name: "uv cut after the project", kind: UV, text: head + "[[package]]\nname = \"app\"\nsource = { virtual = \".\" }\ndependencies = [{ name = \"b\" }]\n", wantError: `:6: app depends on "b"`},
-		{name: "uv cut before the project", kind: UV, text: head + "[[package]]\nname = \"a\"\nversion = \"1\"\n" + index, wantError: "the project itself is not listed"},
+		{name: "uv cut after the project", kind: UV, text: pastExcerpt(head + "[[package]]\nname = \"app\"\nsource = { virtual = \".\" }\ndependencies = [{ name = \"b\" }]\n"), wantError: `:6: app depends on "b"`},
+		{name: "uv cut before the project", kind: UV, text: pastExcerpt(head + "[[package]]\nname = \"a\"\nversion = \"1\"\n" + index), wantError: "the project itself is not listed"},
+		{name: "uv excerpt", kind: UV, text: head + "[[package]]\nname = \"a\"\nversion = \"1\"\ndependencies = [{ name = \"b\" }]\n" + index, want: "4 a@1\n6 b NOT_PINNED"},
 		{name: "uv cut before a member", kind: UV, text: head + "[manifest]\nmembers = [\"z\"]\n", wantError: `:4: workspace member "z"`},
 		{name: "uv given a manifest", kind: UV, text: "[project]\nname = \"a\"\n", wantError: "not a uv.lock file"},
 	}

@@ -1,6 +1,10 @@
 package lockfile
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
+)
 
 // pyManifest is what pyproject.toml or Pipfile asks for. It only adds facts
 // to a lockfile's entries, so one that is absent or broken leaves them unsaid.
@@ -8,12 +12,12 @@ type pyManifest struct {
 	project string
 	needs   []pyNeed
 	// shipped is [project]'s list of dependencies, as written.
-	shipped *tomlValue
+	shipped *tomltree.Value
 	// complete is unset when the requirements are kept elsewhere, as in setup.py.
 	complete bool
 }
 
-func pyManifestBeside(src *source, name string) *tomlValue {
+func pyManifestBeside(src *source, name string) *tomltree.Value {
 	manifest, err := src.open(name, 0)
 	if err != nil {
 		return nil
@@ -27,42 +31,42 @@ func pyManifestBeside(src *source, name string) *tomlValue {
 
 func readPyproject(src *source) pyManifest {
 	doc := pyManifestBeside(src, "pyproject.toml")
-	project, tool := doc.get("project"), doc.get("tool")
-	poetry := tool.get("poetry")
-	dynamic := project.get("dynamic")
+	project, tool := doc.Get("project"), doc.Get("tool")
+	poetry := tool.Get("poetry")
+	dynamic := project.Get("dynamic")
 	m := pyManifest{
-		project:  project.str("name"),
-		shipped:  project.get("dependencies"),
-		complete: poetry.get("dependencies") != nil || project != nil && !dynamic.has("dependencies") && !dynamic.has("optional-dependencies"),
+		project:  project.Str("name"),
+		shipped:  project.Get("dependencies"),
+		complete: poetry.Get("dependencies") != nil || project != nil && !dynamic.Has("dependencies") && !dynamic.Has("optional-dependencies"),
 	}
 
 	m.addList(m.shipped, false)
-	for extra := range project.get("optional-dependencies").all() {
+	for extra := range project.Get("optional-dependencies").All() {
 		m.addList(extra, false)
 	}
-	for group := range doc.get("dependency-groups").all() {
+	for group := range doc.Get("dependency-groups").All() {
 		m.addList(group, true)
 	}
-	for group := range tool.get("pdm").get("dev-dependencies").all() {
+	for group := range tool.Get("pdm").Get("dev-dependencies").All() {
 		m.addList(group, true)
 	}
-	m.addList(tool.get("uv").get("dev-dependencies"), true)
+	m.addList(tool.Get("uv").Get("dev-dependencies"), true)
 
-	m.addTable(poetry.get("dependencies"), false)
-	m.addTable(poetry.get("dev-dependencies"), true)
-	for group := range poetry.get("group").all() {
-		m.addTable(group.get("dependencies"), group.key != "main")
+	m.addTable(poetry.Get("dependencies"), false)
+	m.addTable(poetry.Get("dev-dependencies"), true)
+	for group := range poetry.Get("group").All() {
+		m.addTable(group.Get("dependencies"), group.Key != "main")
 	}
 	return m
 }
 
-func (m *pyManifest) addList(list *tomlValue, dev bool) {
-	for item := range list.all() {
+func (m *pyManifest) addList(list *tomltree.Value, dev bool) {
+	for item := range list.All() {
 		// A table includes another group, which is read in its own right.
-		if item.isTable() {
+		if item.IsTable() {
 			continue
 		}
-		if req, ok := parsePipRequirement(strings.TrimPrefix(item.text, "-e ")); ok {
+		if req, ok := parsePipRequirement(strings.TrimPrefix(item.Text, "-e ")); ok {
 			m.needs = append(m.needs, pyNeed{name: req.name, ranges: req.specifiers, dev: dev})
 		} else {
 			m.complete = false
@@ -70,21 +74,21 @@ func (m *pyManifest) addList(list *tomlValue, dev bool) {
 	}
 }
 
-func (m *pyManifest) addTable(table *tomlValue, dev bool) {
-	for member := range table.all() {
-		m.needs = append(m.needs, pyNeed{name: member.key, ranges: pyTableRange(member), dev: dev})
+func (m *pyManifest) addTable(table *tomltree.Value, dev bool) {
+	for member := range table.All() {
+		m.needs = append(m.needs, pyNeed{name: member.Key, ranges: pyTableRange(member), dev: dev})
 	}
 }
 
 // pyTableRange reads a requirement as Poetry and Pipenv write it: a range, a
 // table that holds one, or several such tables for different platforms.
-func pyTableRange(requirement *tomlValue) string {
-	if !requirement.isArray() {
-		return requirement.text + requirement.str("version")
+func pyTableRange(requirement *tomltree.Value) string {
+	if !requirement.IsArray() {
+		return requirement.Text + requirement.Str("version")
 	}
 	var ranges []string
-	for alternative := range requirement.all() {
-		if text := alternative.str("version"); text != "" {
+	for alternative := range requirement.All() {
+		if text := alternative.Str("version"); text != "" {
 			ranges = append(ranges, text)
 		}
 	}

@@ -3,6 +3,7 @@ package lockfile
 import (
 	"io/fs"
 	"slices"
+	"strings"
 )
 
 // reader fills an inventory from a file of one format, in an order that
@@ -51,34 +52,39 @@ func Kinds() []Kind {
 	return kinds
 }
 
-// Read reads the file at a slash path, and those it refers to, from fsys. It
-// returns every entry or an *Error, never a part.
+// Read reads one file from fsys. To read several, use a Tree.
 func Read(fsys fs.FS, name string, kind Kind) (*Inventory, error) {
+	return NewTree(fsys).Read(name, kind)
+}
+
+// Read reads the file at a slash path, and those it refers to. It returns
+// every entry or an *Error, never a part. Files may share an error, so it must not be changed.
+func (t *Tree) Read(name string, kind Kind) (inv *Inventory, err error) {
 	all := readers()
 	index := slices.IndexFunc(all, func(r reader) bool { return r.kind == kind })
 	if index < 0 {
 		return nil, &Error{Path: name, Cause: "no reader for the format " + string(kind), Hint: "name one of the formats in `vulngraph capabilities` with --as"}
 	}
-	files := &session{fsys: fsys, kind: kind, listed: map[string]bool{}}
-	src, err := files.load(name, 0)
+	src, err := t.newSession(kind).load(name, 0)
 	if err != nil {
 		return nil, err
 	}
-	if kind.lineBased() {
-		if err := src.refuseLongLines(); err != nil {
-			return nil, err
-		}
+	if strings.TrimSpace(src.text) == "" {
+		return nil, src.empty()
 	}
-	inv := &Inventory{Path: name, Kind: kind}
-	err = all[index].read(src, inv)
-	switch {
-	case len(inv.Entries) > MaxEntries:
-		return nil, src.overLimit(0, "entries", MaxEntries)
-	case len(inv.Edges) > MaxEdges:
-		return nil, src.overLimit(0, "dependencies between entries", MaxEdges)
-	case err != nil:
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case overflow:
+			inv, err = nil, src.overLimit(0, cause.what, cause.limit)
+		default:
+			panic(cause)
+		}
+	}()
+	inv = &Inventory{Path: name, Kind: kind}
+	if err := all[index].read(src, inv); err != nil {
 		return nil, err
 	}
-	inv.Sources = files.sources
+	inv.Sources = src.sources
 	return inv, nil
 }

@@ -146,6 +146,8 @@ func (f *pipFile) requirement(text string, line int) error {
 		f.add(req, line)
 	case strings.Contains(text, "${") && pyNameLength(text) > 0 && !strings.ContainsAny(text, " \t"):
 		f.addUnnamed(text, UnresolvedValue, line)
+	case text == "@EXPLICIT" || strings.Contains(f.src.text, "conda create --name <env> --file"):
+		return &Error{Path: f.src.path, Line: line, Cause: "this is conda's list of packages, not pip's", Hint: "write the Python packages with `pip list --format=freeze`, or leave the file out with --exclude"}
 	default:
 		// The line is not quoted: an include can name any file in the tree.
 		return f.src.errorf(line, "this is not a pip requirement such as `name==1.0`")

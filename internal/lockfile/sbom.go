@@ -28,23 +28,13 @@ type sbomLink struct {
 	dev      bool
 }
 
-// add stops one past the limit, where Read refuses the file.
-func (s *sbom) add(component sbomComponent) {
-	if len(s.components) <= MaxEntries {
-		s.components = append(s.components, component)
-	}
-}
+func (s *sbom) add(component sbomComponent) { s.components = appendEntry(s.components, component) }
 
 func (s *sbom) link(from, to string, dev bool) {
-	if len(s.links) <= MaxEdges {
-		s.links = append(s.links, sbomLink{from, to, dev})
-	}
+	s.links = appendEdge(s.links, sbomLink{from, to, dev})
 }
 
-func (s *sbom) fill(src *source, inv *Inventory) error {
-	if len(s.links) > MaxEdges {
-		return src.overLimit(0, "dependencies between entries", MaxEdges)
-	}
+func (s *sbom) fill(inv *Inventory) {
 	nodes := make(map[string]Node, len(s.components))
 	for _, component := range s.components {
 		node := component.addTo(inv)
@@ -71,7 +61,6 @@ func (s *sbom) fill(src *source, inv *Inventory) error {
 	if tellsDev {
 		inv.deriveDev()
 	}
-	return nil
 }
 
 func (c sbomComponent) addTo(inv *Inventory) Node {

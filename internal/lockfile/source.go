@@ -28,7 +28,7 @@ type source struct {
 
 // session is what all the files read for one inventory share.
 type session struct {
-	fsys      fs.FS
+	*Tree
 	kind      Kind
 	sources   []string
 	listed    map[string]bool
@@ -83,12 +83,25 @@ func (s *session) load(name string, depth int) (*source, error) {
 	if err := src.refuseDamage(); err != nil {
 		return nil, err
 	}
+	if s.kind.lineBased() && !strings.HasSuffix(name, "package.json") {
+		if err := src.refuseLongLines(); err != nil {
+			return nil, err
+		}
+	}
+	s.note(name)
+	return src, nil
+}
+
+// note records a file in Inventory.Sources.
+func (s *session) note(name string) {
 	if !s.listed[name] {
 		s.listed[name] = true
 		s.sources = append(s.sources, name)
 	}
-	return src, nil
 }
+
+// mayBeCut reports whether entries that the file lacks count as a sign of truncation.
+func (s *source) mayBeCut() bool { return len(s.text) >= excerptSize }
 
 // readFile returns the file's content as UTF-8.
 func (s *source) readFile() ([]byte, error) {

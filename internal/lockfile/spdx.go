@@ -55,7 +55,8 @@ func readSPDX(src *source, inv *Inventory) error {
 		component.subject = component.ref != "" && spdx.described[component.ref] &&
 			(len(spdx.described) == 1 || component.purl == "" && len(spdx.described) < len(spdx.components))
 	}
-	return spdx.fill(src, inv)
+	spdx.fill(inv)
+	return nil
 }
 
 func (s *spdxDocument) readPackage() {

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 )
 
 // FuzzTOML holds the tree to the library's decoder: whatever that accepts is
@@ -25,31 +27,31 @@ func FuzzTOML(f *testing.F) {
 	})
 }
 
-func assertSameTOML(t *testing.T, got *tomlValue, want any) {
+func assertSameTOML(t *testing.T, got *tomltree.Value, want any) {
 	t.Helper()
 	if got == nil {
 		t.Fatalf("%v is missing", want)
 	}
-	if got.isArray() && got.size == 0 {
+	if got.IsArray() && got.Size == 0 {
 		return // a list of artifacts, which the tree leaves out
 	}
 	switch want := want.(type) {
 	case string:
-		if got.text != want {
-			t.Fatalf("got %q, want %q", got.text, want)
+		if got.Text != want {
+			t.Fatalf("got %q, want %q", got.Text, want)
 		}
 	case map[string]any:
-		if int(got.size) != len(want) {
-			t.Fatalf("got %d members, want %v", got.size, want)
+		if int(got.Size) != len(want) {
+			t.Fatalf("got %d members, want %v", got.Size, want)
 		}
 		for key, member := range want {
-			assertSameTOML(t, got.get(key), member)
+			assertSameTOML(t, got.Get(key), member)
 		}
 	case []any:
-		if int(got.size) != len(want) {
-			t.Fatalf("got %d items, want %v", got.size, want)
+		if int(got.Size) != len(want) {
+			t.Fatalf("got %d items, want %v", got.Size, want)
 		}
-		for item := range got.all() {
+		for item := range got.All() {
 			assertSameTOML(t, item, want[0])
 			want = want[1:]
 		}

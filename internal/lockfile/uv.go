@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
@@ -16,11 +17,11 @@ func readUV(src *source, inv *Inventory) error {
 		return err
 	}
 	// Early releases called packages distributions.
-	list, manifest := cmp.Or(doc.get("package"), doc.get("distribution")), doc.get("manifest")
-	if doc.get("version") == nil || list == nil && doc.get("requires-python") == nil {
+	list, manifest := cmp.Or(doc.Get("package"), doc.Get("distribution")), doc.Get("manifest")
+	if doc.Get("version") == nil || list == nil && doc.Get("requires-python") == nil {
 		return src.wrongKind(1, "it does not start with uv's version and requires-python")
 	}
-	if err := tomlFormatVersion(src, doc.get("version"), uvNewestFormat); err != nil {
+	if err := tomlFormatVersion(src, doc.Get("version"), uvNewestFormat); err != nil {
 		return err
 	}
 	packages, err := tomlPackages(src, list)
@@ -29,25 +30,25 @@ func readUV(src *source, inv *Inventory) error {
 	}
 
 	members := map[string]bool{}
-	for member := range manifest.get("members").all() {
-		members[member.text] = true
+	for member := range manifest.Get("members").All() {
+		members[member.Text] = true
 	}
 	lock := newPyLock(src, inv)
 	rooted := manifest != nil || len(packages) == 0
 	for _, pkg := range packages {
-		if pkg.get("source") == nil {
-			return src.errorf(pkg.line, "package %q has no source", pkg.str("name"))
+		if pkg.Get("source") == nil {
+			return src.errorf(pkg.Line, "package %q has no source", pkg.Str("name"))
 		}
-		origin := uvOrigin(pkg.get("source"))
-		origin.own = origin.own || origin.gap == PathSource && members[pkg.str("name")]
+		origin := uvOrigin(pkg.Get("source"))
+		origin.own = origin.own || origin.gap == PathSource && members[pkg.Str("name")]
 		rooted = rooted || origin.gap == PathSource
 		if _, err := lock.addTable(pkg, origin); err != nil {
 			return err
 		}
 	}
-	for member := range manifest.get("members").all() {
-		if lock.byName[target.PyPI.Spelling(member.text)] == nil {
-			return src.errorf(member.line, "workspace member %q is not listed: the file is cut short or badly merged", member.text)
+	for member := range manifest.Get("members").All() {
+		if lock.byName[target.PyPI.Spelling(member.Text)] == nil {
+			return src.errorf(member.Line, "workspace member %q is not listed: the file is cut short or badly merged", member.Text)
 		}
 	}
 	for i, pkg := range packages {
@@ -55,7 +56,7 @@ func readUV(src *source, inv *Inventory) error {
 			return err
 		}
 	}
-	if !rooted && doc.get("package") != nil {
+	if !rooted && src.mayBeCut() && doc.Get("package") != nil {
 		return src.errorf(src.lastLine(), "the project itself is not listed: the file is cut short or badly merged")
 	}
 	uvLinkManifest(lock, manifest)
@@ -66,12 +67,12 @@ func readUV(src *source, inv *Inventory) error {
 	return nil
 }
 
-func uvOrigin(source *tomlValue) pyOrigin {
+func uvOrigin(source *tomltree.Value) pyOrigin {
 	// Early releases wrote "kind+location" in place of { kind = "location" }.
-	kind, location, _ := strings.Cut(source.text, "+")
-	for member := range source.all() {
-		if member.key != "subdirectory" {
-			kind, location = member.key, member.text
+	kind, location, _ := strings.Cut(source.Text, "+")
+	for member := range source.All() {
+		if member.Key != "subdirectory" {
+			kind, location = member.Key, member.Text
 		}
 	}
 	switch kind {
@@ -90,28 +91,35 @@ func uvOrigin(source *tomlValue) pyOrigin {
 	return pyOrigin{gap: UnknownSource}
 }
 
-func uvLinkPackage(lock *pyLock, from Node, pkg *tomlValue) error {
-	link := func(list *tomlValue, ranges map[string]string, dev bool) error {
-		for dependency := range list.all() {
-			name := dependency.str("name")
-			if !lock.link(from, pyNeed{name: name, version: dependency.str("version"), ranges: ranges[name], dev: dev}) {
-				return lock.src.errorf(dependency.line, "%s depends on %q, which the file does not list: it is cut short or badly merged", pkg.str("name"), name)
+func uvLinkPackage(lock *pyLock, from Node, pkg *tomltree.Value) error {
+	link := func(list *tomltree.Value, ranges map[string]string, dev bool) error {
+		for dependency := range list.All() {
+			name := dependency.Str("name")
+			if lock.link(from, pyNeed{name: name, version: dependency.Str("version"), ranges: ranges[name], dev: dev}) {
+				continue
 			}
+			if lock.src.mayBeCut() {
+				return lock.src.errorf(dependency.Line, "%.100s depends on %.100q, which the file does not list: it is cut short or badly merged", pkg.Str("name"), name)
+			}
+			if _, err := lock.add(name, "", pyOrigin{gap: NotPinned}, dependency.Line); err != nil {
+				return err
+			}
+			lock.link(from, pyNeed{name: name, ranges: ranges[name], dev: dev})
 		}
 		return nil
 	}
-	metadata := pkg.get("metadata")
-	ranges := uvRanges(metadata.get("requires-dist"))
-	if err := link(pkg.get("dependencies"), ranges, false); err != nil {
+	metadata := pkg.Get("metadata")
+	ranges := uvRanges(metadata.Get("requires-dist"))
+	if err := link(pkg.Get("dependencies"), ranges, false); err != nil {
 		return err
 	}
-	for extra := range pkg.get("optional-dependencies").all() {
+	for extra := range pkg.Get("optional-dependencies").All() {
 		if err := link(extra, ranges, false); err != nil {
 			return err
 		}
 	}
-	for group := range cmp.Or(pkg.get("dev-dependencies"), pkg.get("dependency-groups")).all() {
-		if err := link(group, uvRanges(metadata.get("requires-dev").get(group.key)), true); err != nil {
+	for group := range cmp.Or(pkg.Get("dev-dependencies"), pkg.Get("dependency-groups")).All() {
+		if err := link(group, uvRanges(metadata.Get("requires-dev").Get(group.Key)), true); err != nil {
 			return err
 		}
 	}
@@ -120,13 +128,13 @@ func uvLinkPackage(lock *pyLock, from Node, pkg *tomlValue) error {
 
 // uvRanges returns the declared range for each name. A name with different
 // ranges under different markers has no single one.
-func uvRanges(requirements *tomlValue) map[string]string {
+func uvRanges(requirements *tomltree.Value) map[string]string {
 	if requirements == nil {
 		return nil
 	}
-	ranges := make(map[string]string, requirements.size)
-	for requirement := range requirements.all() {
-		name, specifier := requirement.str("name"), cmp.Or(requirement.str("specifier"), "*")
+	ranges := make(map[string]string, requirements.Size)
+	for requirement := range requirements.All() {
+		name, specifier := requirement.Str("name"), cmp.Or(requirement.Str("specifier"), "*")
 		if earlier, seen := ranges[name]; seen && earlier != specifier {
 			specifier = ""
 		}
@@ -136,14 +144,14 @@ func uvRanges(requirements *tomlValue) map[string]string {
 }
 
 // uvLinkManifest links the requirements of a script, or of a workspace whose root is no package.
-func uvLinkManifest(lock *pyLock, manifest *tomlValue) {
-	link := func(list *tomlValue, dev bool) {
-		for requirement := range list.all() {
-			lock.link(Root, pyNeed{name: requirement.str("name"), ranges: requirement.str("specifier"), dev: dev})
+func uvLinkManifest(lock *pyLock, manifest *tomltree.Value) {
+	link := func(list *tomltree.Value, dev bool) {
+		for requirement := range list.All() {
+			lock.link(Root, pyNeed{name: requirement.Str("name"), ranges: requirement.Str("specifier"), dev: dev})
 		}
 	}
-	link(manifest.get("requirements"), false)
-	for group := range manifest.get("dependency-groups").all() {
+	link(manifest.Get("requirements"), false)
+	for group := range manifest.Get("dependency-groups").All() {
 		link(group, true)
 	}
 }

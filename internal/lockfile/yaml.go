@@ -9,7 +9,7 @@ func (s *source) yamlDocuments() ([]yamltree.Value, error) {
 		return nil, s.errorf(err.Line, "%s", err.Cause)
 	}
 	if len(documents) == 0 {
-		return nil, s.errorf(1, "the file is empty")
+		return nil, s.empty()
 	}
 	for _, document := range documents {
 		if document.Kind() != yamltree.Mapping {

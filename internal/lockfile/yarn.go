@@ -16,7 +16,7 @@ type yarnDescriptor struct{ name, spec string }
 // addUnlockedYarn deals with a dependency that has no entry. Yarn sorts its
 // entries, so one that belongs after the last was cut off. Any other is a gap.
 func addUnlockedYarn(src *source, inv *Inventory, from Node, dependency jsDependency, lastKey string) error {
-	if dependency.name+"@" > strings.TrimPrefix(lastKey, `"`) {
+	if src.mayBeCut() && dependency.name+"@" > strings.TrimPrefix(lastKey, `"`) {
 		return src.errorf(int(dependency.line), "dependency %.100q has no entry: the file is truncated", dependency.name)
 	}
 	inv.addUnlockedJS(from, dependency, "")

@@ -139,10 +139,7 @@ func (l *yarnBerry) link() error {
 	hasRoot := false
 	for _, block := range l.blocks {
 		hasRoot = hasRoot || block.reference == "workspace:."
-		devOnly, err := l.devDependencies(block)
-		if err != nil {
-			return err
-		}
+		devOnly := l.devDependencies(block)
 		for item := range block.Get("dependencies").Children() {
 			dependency := jsDependency{item.Key(), item.Text(), int32(item.Line()), jsRequired}
 			if devOnly[dependency.name] {
@@ -210,19 +207,19 @@ func (l *yarnBerry) overrides(wanted []berryOverride) map[string][]Node {
 }
 
 // devDependencies returns what a workspace needs for development alone.
-func (l *yarnBerry) devDependencies(block berryBlock) (map[string]bool, error) {
+func (l *yarnBerry) devDependencies(block berryBlock) map[string]bool {
 	folder, isWorkspace := strings.CutPrefix(block.reference, "workspace:")
 	if !isWorkspace {
-		return nil, nil
+		return nil
 	}
-	manifest, err := readJSManifest(l.src, folder)
+	manifest := readJSManifest(l.src, folder)
 	if manifest == nil {
 		l.devKnown = false
-		return nil, err
+		return nil
 	}
 	devOnly := map[string]bool{}
 	for _, dependency := range manifest.dependencies {
 		devOnly[dependency.name] = dependency.kind == jsDev
 	}
-	return devOnly, nil
+	return devOnly
 }

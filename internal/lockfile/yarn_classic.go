@@ -43,10 +43,7 @@ func readYarnClassic(src *source, inv *Inventory) error {
 			return err
 		}
 	}
-	project, err := readJSProject(src)
-	if err != nil {
-		return err
-	}
+	project := readJSProject(src)
 	lock.linkProject(project)
 	if err := lock.linkBlocks(); err != nil {
 		return err
@@ -73,10 +70,8 @@ func (l *yarnClassic) parse() error {
 			}
 			hasHeader = true
 		case content == "" || content[0] == '#':
-		case len(l.blocks) > MaxEntries || len(l.declared) > MaxEdges:
-			return l.src.overLimit(number, "entries", MaxEntries)
 		case indent == 0 && strings.HasSuffix(content, ":"):
-			l.blocks = append(l.blocks, yarnBlock{key: content[:len(content)-1], line: number, firstDependency: len(l.declared)})
+			l.blocks = appendEntry(l.blocks, yarnBlock{key: content[:len(content)-1], line: number, firstDependency: len(l.declared)})
 			fieldIndent = 0
 		case len(l.blocks) == 0 && !hasHeader:
 			return l.src.wrongKind(number, "it does not start with an entry")
@@ -91,7 +86,7 @@ func (l *yarnClassic) parse() error {
 			case !ok:
 				return l.src.errorf(number, "expected a name and a value: the file is truncated or damaged")
 			case indent > fieldIndent && lists:
-				l.declared = append(l.declared, jsDependency{key, value, int32(number), kind})
+				l.declared = appendEdge(l.declared, jsDependency{key, value, int32(number), kind})
 			case indent > fieldIndent:
 			case key == "version" && block.version != "":
 				return l.src.errorf(number, "a second version in one entry: one would hide the other")
@@ -106,7 +101,7 @@ func (l *yarnClassic) parse() error {
 		}
 	}
 	if len(l.blocks) == 0 && !hasHeader {
-		return l.src.errorf(1, "the file is empty")
+		return l.src.empty()
 	}
 	return nil
 }
@@ -148,7 +143,7 @@ func (l *yarnClassic) add(index int) error {
 	if block.version == "" {
 		return l.src.errorf(block.line, "entry %.100q has no version: the file is truncated or damaged", block.key)
 	}
-	block.node = Node(min(len(l.inv.Entries), MaxEntries))
+	block.node = Node(len(l.inv.Entries))
 	served, _, fromRegistry := registryTarball(block.resolved)
 	var name, address string
 	for rest := block.key; rest != ""; rest = strings.TrimLeft(rest, ", ") {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
@@ -53,13 +51,14 @@ func cargoLockfiles(t *tree, manifest string) []string {
 	if locks := t.present(dir, "Cargo.lock"); locks != nil {
 		return locks
 	}
-	var own cargoManifest
-	if !t.decode(manifest, toml.Unmarshal, &own) || own.Workspace != nil {
+	text, _ := t.read(manifest)
+	own := parseTOML(text)
+	if own == nil || own.Get("workspace") != nil {
 		return nil
 	}
 	roots := slices.Collect(ancestors(dir))
-	if own.Package.Workspace != "" {
-		roots = []string{path.Join(dir, own.Package.Workspace)}
+	if root := own.Get("package").Str("workspace"); root != "" {
+		roots = []string{path.Join(dir, root)}
 	}
 	for _, root := range roots {
 		locks := t.present(root, "Cargo.lock")
@@ -68,7 +67,7 @@ func cargoLockfiles(t *tree, manifest string) []string {
 		}
 		// A path dependency is a member without being listed as one.
 		declared := t.workspace(root, "Cargo.toml", cargoWorkspace)
-		if declared.includes(root, dir) || !declared.excludes(root, dir) && t.locked(locks[0], lockfile.Cargo).local[target.CratesIO.Key(own.Package.Name)] {
+		if declared.includes(root, dir) || !declared.excludes(root, dir) && t.locked(locks[0], lockfile.Cargo).local[target.CratesIO.Key(own.Get("package").Str("name"))] {
 			return locks
 		}
 	}
@@ -121,16 +120,10 @@ func pythonRequirements(base string, text []byte) []string {
 			requirements = strings.Split(string(list[1]), "\n")
 		}
 	default:
-		var project struct {
-			Project struct{ Dependencies []string }
-			Tool    struct {
-				Poetry struct{ Dependencies table }
-			}
-		}
-		_ = toml.Unmarshal(text, &project) // a text that is not TOML spells out none
-		requirements = project.Project.Dependencies
-		for name := range project.Tool.Poetry.Dependencies {
-			requirements = append(requirements, name)
+		project := parseTOML(text)
+		requirements = project.Get("project").Get("dependencies").Texts()
+		for dependency := range project.Get("tool").Get("poetry").Get("dependencies").All() {
+			requirements = append(requirements, dependency.Key)
 		}
 	}
 	var names []string
@@ -151,7 +144,7 @@ func composerLockfiles(t *tree, manifest string) []string {
 	var own struct {
 		Name string `json:"name"`
 	}
-	if !t.decode(manifest, unmarshalJSON, &own) {
+	if text, err := t.read(manifest); err != nil || unmarshalJSON(text, &own) != nil {
 		return nil
 	}
 	return t.lockedAbove(manifest, lockfile.Composer, target.Packagist.Key(own.Name))
@@ -226,7 +219,7 @@ func (t *tree) ofKind(dir string, kinds ...lockfile.Kind) []string {
 type lockedNames struct{ all, local map[string]bool }
 
 func (t *tree) locked(lock string, kind lockfile.Kind) lockedNames {
-	return t.packages.get(lock, func() lockedNames {
+	return t.packages.Get(lock, func() lockedNames {
 		inventory, err := lockfile.Read(t.fsys, lock, kind)
 		if err != nil {
 			return lockedNames{} // a file that cannot be read covers nothing

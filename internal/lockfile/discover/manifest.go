@@ -6,12 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pelletier/go-toml/v2"
-	"go.yaml.in/yaml/v4"
-
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 )
 
 // manifestFormat describes a file that asks for dependencies without pinning them.
@@ -101,12 +97,6 @@ func matches(pattern string) func([]byte) bool {
 	return func(text []byte) bool { return expression(pattern).Match(text) }
 }
 
-func unmarshalJSON(text []byte, into any) error {
-	return json.Unmarshal(text, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-func unmarshalYAML(text []byte, into any) error { return yaml.Unmarshal(text, into) }
-
 // table is a mapping of which only the keys matter.
 type table map[string]any
 
@@ -140,75 +130,52 @@ func composerHasDependencies(text []byte) bool {
 }
 
 func pubHasDependencies(text []byte) bool {
-	var manifest struct {
-		Shipped table `yaml:"dependencies"`
-		Dev     table `yaml:"dev_dependencies"`
-	}
-	return unmarshalYAML(text, &manifest) != nil || len(manifest.Shipped)+len(manifest.Dev) > 0
+	manifest := parseYAML(text)
+	return manifest == nil || manifest.Get("dependencies").Len()+manifest.Get("dev_dependencies").Len() > 0
 }
 
 func cargoHasDependencies(text []byte) bool {
-	var manifest map[string]any
-	return toml.Unmarshal(text, &manifest) != nil || hasDependencyKey(manifest)
+	manifest := parseTOML(text)
+	return manifest == nil || hasDependencyKey(manifest)
 }
 
 func pyprojectHasDependencies(text []byte) bool {
-	var manifest map[string]any
-	if toml.Unmarshal(text, &manifest) != nil {
-		return true
-	}
-	project, _ := manifest["project"].(map[string]any)
-	dynamic, _ := project["dynamic"].([]any)
-	for _, field := range dynamic {
-		if field == "dependencies" || field == "optional-dependencies" {
-			return true
-		}
-	}
-	return hasDependencyKey(manifest)
+	manifest := parseTOML(text)
+	dynamic := manifest.Get("project").Get("dynamic")
+	return manifest == nil || dynamic.Has("dependencies") || dynamic.Has("optional-dependencies") || hasDependencyKey(manifest)
 }
 
 // hasDependencyKey searches TOML at any depth, since targets, groups and tools
 // each keep dependencies in tables of their own.
-func hasDependencyKey(section map[string]any) bool {
-	for key, value := range section {
-		if (strings.HasSuffix(key, "dependencies") || key == "dependency-groups") && namesPackage(value) {
-			return true
-		}
-		if inner, ok := value.(map[string]any); ok && hasDependencyKey(inner) {
+func hasDependencyKey(section *tomltree.Value) bool {
+	for member := range section.All() {
+		if (strings.HasSuffix(member.Key, "dependencies") || member.Key == "dependency-groups") && namesPackage(member) || member.IsTable() && hasDependencyKey(member) {
 			return true
 		}
 	}
 	return false
 }
 
-func namesPackage(value any) bool {
-	switch value := value.(type) {
-	case []any:
-		return len(value) > 0
-	case map[string]any:
-		for name, inner := range value {
-			// Poetry lists the interpreter among the dependencies, and an extra may be empty.
-			if list, isList := inner.([]any); name != "python" && (!isList || len(list) > 0) {
-				return true
-			}
+func namesPackage(list *tomltree.Value) bool {
+	for item := range list.All() {
+		// Poetry lists the interpreter among the dependencies, and an extra may be empty.
+		if item.Key != "python" && (!item.IsArray() || item.Size > 0) {
+			return true
 		}
 	}
 	return false
 }
 
 func pipfileHasDependencies(text []byte) bool {
-	var manifest map[string]any
-	if toml.Unmarshal(text, &manifest) != nil {
-		return true
-	}
-	for category, packages := range manifest {
-		switch category {
+	manifest := parseTOML(text)
+	for category := range manifest.All() {
+		switch category.Key {
 		case "source", "requires", "scripts", "pipenv":
 		default:
-			if namesPackage(packages) {
+			if namesPackage(category) {
 				return true
 			}
 		}
 	}
-	return false
+	return manifest == nil
 }

@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vulngraph/vulngraph/internal/lockfile"
 )
 
 const (
@@ -46,29 +47,19 @@ func (l listing) has(names ...string) bool {
 // answers, because every member of a workspace asks the same ones.
 type tree struct {
 	fsys       fs.FS
-	listings   memo[listing]
-	workspaces memo[workspace]
-	packages   memo[lockedNames]
+	listings   lockfile.Memo[listing]
+	workspaces lockfile.Memo[workspace]
+	packages   lockfile.Memo[lockedNames]
 }
 
 func newTree(fsys fs.FS) *tree { return &tree{fsys: fsys} }
 
-type memo[T any] struct{ results sync.Map }
-
-func (m *memo[T]) get(key string, compute func() T) T {
-	once, ok := m.results.Load(key)
-	if !ok {
-		once, _ = m.results.LoadOrStore(key, sync.OnceValue(compute))
-	}
-	return once.(func() T)()
-}
-
 func (t *tree) remember(dir string, entries listing) {
-	t.listings.get(dir, func() listing { return entries })
+	t.listings.Get(dir, func() listing { return entries })
 }
 
 func (t *tree) list(dir string) listing {
-	return t.listings.get(dir, func() listing {
+	return t.listings.Get(dir, func() listing {
 		// A folder that cannot be listed offers no lockfile, which shows as a gap.
 		entries, _ := fs.ReadDir(t.fsys, dir)
 		return entries
@@ -114,12 +105,6 @@ func (t *tree) read(name string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(transform.NewReader(io.LimitReader(file, MaxManifestSize), unicode.BOMOverride(transform.Nop)))
-}
-
-// decode fills into from a manifest, and reports whether it could.
-func (t *tree) decode(name string, unmarshal func([]byte, any) error, into any) bool {
-	text, err := t.read(name)
-	return err == nil && unmarshal(text, into) == nil
 }
 
 // realPath resolves the symbolic links in a path.

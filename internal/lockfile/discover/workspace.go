@@ -7,7 +7,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 )
@@ -24,7 +23,7 @@ func (t *tree) workspace(root, base string, parse func(text []byte) workspace) w
 		return workspace{}
 	}
 	name := path.Join(root, base)
-	return t.workspaces.get(name, func() workspace {
+	return t.workspaces.Get(name, func() workspace {
 		text, err := t.read(name)
 		if err != nil {
 			return workspace{}
@@ -47,7 +46,7 @@ func (w workspace) excludes(root, dir string) bool {
 
 func anyGlobMatches(globs []string, dir string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
-		if strings.Count(glob, "{") > lockfile.MaxPatternBraces {
+		if lockfile.IsCostlyPattern(glob) {
 			return false
 		}
 		matched, _ := doublestar.Match(path.Clean(glob), dir)
@@ -83,11 +82,7 @@ func npmWorkspace(text []byte) workspace {
 }
 
 func pnpmWorkspace(text []byte) workspace {
-	var manifest struct{ Packages []string }
-	if unmarshalYAML(text, &manifest) != nil {
-		return workspace{}
-	}
-	return negatable(manifest.Packages)
+	return negatable(yamlTexts(parseYAML(text).Get("packages")))
 }
 
 func rushWorkspace(text []byte) workspace {
@@ -107,38 +102,19 @@ func captures(pattern string, text []byte, suffix string) []string {
 }
 
 func pubWorkspace(text []byte) workspace {
-	var manifest struct{ Workspace []string }
-	if unmarshalYAML(text, &manifest) != nil {
-		return workspace{}
-	}
-	return workspace{Members: manifest.Workspace}
+	return workspace{Members: yamlTexts(parseYAML(text).Get("workspace"))}
 }
 
 func uvWorkspace(text []byte) workspace {
-	var manifest struct {
-		Tool struct {
-			UV struct{ Workspace workspace }
-		}
-	}
-	if toml.Unmarshal(text, &manifest) != nil {
-		return workspace{}
-	}
-	return manifest.Tool.UV.Workspace
-}
-
-type cargoManifest struct {
-	Package   struct{ Name, Workspace string }
-	Workspace *workspace
+	declared := parseTOML(text).Get("tool").Get("uv").Get("workspace")
+	return workspace{declared.Get("members").Texts(), declared.Get("exclude").Texts()}
 }
 
 func cargoWorkspace(text []byte) workspace {
-	var manifest cargoManifest
-	if toml.Unmarshal(text, &manifest) != nil || manifest.Workspace == nil {
-		return workspace{}
+	declared := parseTOML(text).Get("workspace")
+	w := workspace{Members: declared.Get("members").Texts()}
+	for _, excluded := range declared.Get("exclude").Texts() {
+		w.Exclude = append(w.Exclude, excluded+"/**") // with all that is below it
 	}
-	// Cargo excludes a folder with all that is below it.
-	for i, excluded := range manifest.Workspace.Exclude {
-		manifest.Workspace.Exclude[i] = excluded + "/**"
-	}
-	return *manifest.Workspace
+	return w
 }

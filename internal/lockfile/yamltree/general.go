@@ -24,6 +24,8 @@ func parseGeneral(text string) ([]node, *Error) {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return tree.nodes, nil
+		} else if err != nil && strings.Contains(err.Error(), "max depth") { // the library's own, higher limit
+			return nil, tooDeep(1)
 		} else if located, ok := errors.AsType[*yaml.LoadError](err); ok {
 			return nil, &Error{max(located.Mark.Line, 1), "invalid YAML: " + located.Message}
 		} else if err != nil {
@@ -40,6 +42,13 @@ func parseGeneral(text string) ([]node, *Error) {
 	}
 }
 
+func tooDeep(line int) *Error {
+	return &Error{line, fmt.Sprintf("over the limit on nesting (%d)", MaxDepth)}
+}
+
+// aliasBytesPerNode makes a long text count as several values: each use of it costs a reader its length.
+const aliasBytesPerNode = 256
+
 type flattener struct {
 	nodes   []node
 	aliased int
@@ -50,11 +59,11 @@ func (f *flattener) add(value *yaml.Node, head node, depth int, inAlias bool) *E
 		value, inAlias = value.Alias, true
 	}
 	if inAlias {
-		f.aliased++
+		f.aliased += 1 + (len(head.key)+len(value.Value))/aliasBytesPerNode
 	}
 	switch {
 	case depth > MaxDepth:
-		return &Error{int(head.line), fmt.Sprintf("over the limit on nesting (%d)", MaxDepth)}
+		return tooDeep(int(head.line))
 	case f.aliased > MaxAliasNodes:
 		return &Error{int(head.line), fmt.Sprintf("over the limit on YAML alias expansion (%d values)", MaxAliasNodes)}
 	case len(f.nodes) >= MaxNodes:
