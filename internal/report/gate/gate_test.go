@@ -74,6 +74,19 @@ func TestAStricterGateNamesWhatFailsIt(t *testing.T) {
 	contains(t, scenario{lock: shopLock(), failOn: policy.Investigate}.run(t).render(t, Text), "Failing the audit: npm:bare-one@1.0.0")
 }
 
+func TestWhateverFailsTheAuditIsNamed(t *testing.T) {
+	lock := lockOf(`"node_modules/parser": {"version": "3.0.0", "license": "MIT"}`, `"node_modules/web": {"version": "2.0.0", "license": "MIT"}`)
+	for rule, culprit := range map[string]string{
+		"coverage: {advisories: block}": "parser@", "coverage: {no-record: block}": "web@", "dispositions: {not-affected: block}": "parser@",
+	} {
+		a := scenario{lock: lock, policy: "version: 1\n" + rule + "\n"}.run(t)
+		equal(t, a.result.Summary.Passed, false)
+		for _, format := range []Format{Text, Markdown, HTML, SARIF} {
+			contains(t, a.render(t, format), culprit)
+		}
+	}
+}
+
 func TestWhatIsNewComesFirst(t *testing.T) {
 	a := change(t)
 	for _, format := range []Format{Text, Markdown} {

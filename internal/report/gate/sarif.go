@@ -185,6 +185,8 @@ func policyRule(code string) sarifRule {
 		title, help, tag = "The change edits the policy", "The base's policy judged this change. Have the edit reviewed.", "policy"
 	case policy.RuleDisposition:
 		title, help, tag = "The policy holds back this disposition", "The policy's dispositions say why.", "policy"
+	case policy.RuleCoverage:
+		title = "The policy asks for more than is known of these dependencies"
 	}
 	rule := sarifRule{ID: code, Short: sarifText(title), Full: sarifText(title), Help: sarifText(help)}
 	rule.Properties.Tags = []string{"dependency", tag}

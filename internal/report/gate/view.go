@@ -74,7 +74,7 @@ func newView(result *audit.Result, options Options) *view {
 			return chosen
 		}
 		for _, reason := range entry.Reasons {
-			if !isToldAsGap(reason.Rule) && reason.Decision > policy.Proceed {
+			if !isToldAsGap(reason.Rule, entry) && reason.Decision > policy.Proceed {
 				it := section(reason.Existing, reason.Decision)
 				it.reasons = append(it.reasons, withGrounds(reason, entry))
 			}
@@ -127,9 +127,13 @@ func (it item) addTo(items []item) []item {
 }
 
 // isToldAsGap is true of the rules that fire for most packages of a lockfile,
-// and would bury the findings if each got a line.
-func isToldAsGap(rule policy.Rule) bool {
-	return rule == policy.RuleCoverage || rule == policy.RuleLicenseUnknown
+// and would bury the findings if each got a line. A policy may also hold back a
+// package whose coverage is whole, which is no gap.
+func isToldAsGap(rule policy.Rule, entry *audit.Entry) bool {
+	if rule == policy.RuleCoverage {
+		return entry.Observation.Coverage != check.HasAdvisories && entry.Observation.Coverage != check.Listed
+	}
+	return rule == policy.RuleLicenseUnknown
 }
 
 // isAboutFindings is true of the rules that an entry's findings account for.
