@@ -7,6 +7,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/license/spdx"
+	"github.com/vulngraph/vulngraph/internal/license/trait"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 )
 
@@ -41,14 +42,34 @@ func (s *scale) add(ctx context.Context, held contents) {
 		own = append(own, weighed{Source: Source{Kind: LicenseFile, Path: f.path, Result: s.judgeFile(ctx, f)}, isListed: true})
 	}
 	for _, source := range own {
-		source.SetAside = s.explain(ctx, source, own)
-		identity := source.Source
-		identity.Path, identity.Model = "", nil
-		if !s.seen[identity] {
-			s.seen[identity] = true
-			source.Path = safetext.Line(source.Path, maxShownLength)
-			s.sources = append(s.sources, source)
+		source.SetAside = explain(source, own)
+		s.keep(source)
+		// What was added to the licence is not explained with it.
+		if source.SetAside != "" && source.Additions != nil {
+			s.keep(weighed{Source: Source{Kind: source.Kind, Path: source.Path, Result: s.judgeAdditions(ctx, source.Result)}})
 		}
+	}
+}
+
+// judgeAdditions doubts added words of the known licence's own kind. They are
+// mostly a preface, such as "or use it under the GPL", but may be a new duty.
+func (s *scale) judgeAdditions(ctx context.Context, text license.Result) license.Result {
+	added := *text.Additions
+	if added.Verdict != license.Forbidden || added.Method == license.MethodModel || added.Trait != s.judge.Declared(ctx, text.SPDX).Trait {
+		return added
+	}
+	doubt := license.Unjudged("words beside the declared licences may only explain the choice between them, or may add a duty")
+	doubt.Evidence = added.Evidence
+	return doubt
+}
+
+func (s *scale) keep(source weighed) {
+	identity := source.Source
+	identity.Path, identity.Model, identity.Additions = "", nil, nil
+	if !s.seen[identity] {
+		s.seen[identity] = true
+		source.Path = safetext.Line(source.Path, maxShownLength)
+		s.sources = append(s.sources, source)
 	}
 }
 
@@ -90,14 +111,12 @@ func (s *scale) judgeChoices(ctx context.Context, choices []string) (license.Res
 }
 
 // explain says why a strict source is no disagreement with its siblings.
-func (s *scale) explain(ctx context.Context, source weighed, siblings []weighed) SetAside {
+func explain(source weighed, siblings []weighed) SetAside {
 	if !source.isListed || source.Verdict == license.Safe || source.Method != license.MethodKnownText && source.Method != license.MethodSPDX {
 		return ""
 	}
 	ids := idsOf(source.SPDX)
-	// An added restriction makes a text stricter than its id, or changes its trait.
-	plain := s.judge.Declared(ctx, source.SPDX)
-	if len(ids) == 0 || source.Verdict.StricterThan(plain.Verdict) || source.Trait != plain.Trait {
+	if len(ids) == 0 {
 		return ""
 	}
 	var reason SetAside
@@ -135,7 +154,7 @@ func (s *scale) license() *License {
 	hasText := slices.ContainsFunc(s.sources, func(w weighed) bool { return w.Kind == LicenseFile && w.Method != license.MethodNone })
 	found := &License{Result: license.Unjudged("no licence was found")}
 	for _, source := range s.sources {
-		if source.isPointer && source.Method == license.MethodNone && hasText {
+		if source.isPointer && hasText && source.Verdict == license.Review && source.Trait == trait.Unknown {
 			source.SetAside = Pointer
 		}
 		found.Sources = append(found.Sources, source.Source)
