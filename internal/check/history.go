@@ -34,6 +34,7 @@ func (c *Checker) History(ecosystem target.Ecosystem, name string) (History, err
 	if history.Coverage, err = c.coverage(ecosystem, name, record); err != nil || record == nil {
 		return history, err
 	}
+	history.Claims = make([]Claim, 0, len(record.Claims))
 	for _, issue := range record.Issues {
 		for _, i := range issue.Claims {
 			claim := &record.Claims[i]

@@ -49,7 +49,7 @@ func Run(ctx context.Context, env Env) int {
 		}
 		a.finish(cmd, nil, err)
 	}
-	if strings.HasPrefix(commandName(cmd), "hook") {
+	if strings.HasPrefix(commandName(cmd), "hook") || cmd == root && slices.Contains(args, "hook") {
 		return int(diag.ExitOK) // hosts read any other status as a decision
 	}
 	return int(a.exit)
@@ -60,6 +60,10 @@ func Commands() *cobra.Command { return new(app).rootCommand() }
 
 // namesTarget allows `vulngraph CVE-2024-4577` for `vulngraph check CVE-2024-4577`.
 func namesTarget(args []string) bool {
+	// Cobra adds these commands only as it runs.
+	if len(args) > 0 && (args[0] == "help" || strings.HasPrefix(args[0], cobra.ShellCompRequestCmd)) {
+		return false
+	}
 	return slices.ContainsFunc(args, func(arg string) bool {
 		_, err := target.Parse(arg)
 		return err == nil

@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/mcp"
+	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/report"
 	"github.com/vulngraph/vulngraph/internal/schema"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
@@ -30,6 +32,8 @@ type capabilities struct {
 	ReasonCodes    []verdict.Reason   `json:"reason_codes"`
 	ErrorCodes     []diag.Code        `json:"error_codes"`
 	WarningCodes   []diag.Code        `json:"warning_codes"`
+	RuleCodes      []policy.Rule      `json:"rule_codes"`
+	MCPTools       []string           `json:"mcp_tools"`
 	Limits         map[string]int64   `json:"limits"`
 }
 
@@ -67,6 +71,8 @@ func describeProgram(root *cobra.Command) *capabilities {
 		ReasonCodes:    verdict.Reasons(),
 		ErrorCodes:     diag.ErrorCodes(),
 		WarningCodes:   diag.WarningCodes(),
+		RuleCodes:      policy.Rules(),
+		MCPTools:       mcp.ToolNames(),
 		Limits:         limits(),
 	}
 	for _, name := range schema.Names() {

@@ -72,7 +72,7 @@ func ErrorCodes() []Code {
 // WarningCodes lists every warning code.
 func WarningCodes() []Code {
 	return []Code{
-		DatasetStale, IgnoreExpired, IgnoreRefused, IgnoreUnused, ModelUnavailable, RecordsSkipped, SampleData,
+		DatasetInvalid, DatasetMissing, DatasetStale, IgnoreExpired, IgnoreRefused, IgnoreUnused, ModelUnavailable, RecordsSkipped, SampleData,
 		SourceMissing, SourceStale, SourceUnavailable, TransitivesUnknown, UnsignedRelease,
 	}
 }
