@@ -192,7 +192,8 @@ func TestWorkBelowTheLimitsIsLinear(t *testing.T) {
 		"many Go modules": hostileTree{"go.work": "go 1.22\n" + numbered(members, "use ./m#\n")}.
 			with(members, "m#/go.mod", "module a.example/m#\ngo 1.22\nrequire a.example/m#+ v1.0.0\n"),
 		"many Maven modules": hostileTree{
-			"pom.xml":     "<project><groupId>g</groupId><artifactId>top</artifactId><version>1</version><modules>" + numbered(members, "<module>#</module>") + "</modules></project>",
+			"pom.xml": "<project><groupId>g</groupId><artifactId>top</artifactId><version>1</version><modules>" + numbered(members, "<module>#</module>") +
+				"</modules><dependencyManagement><dependencies>" + numbered(2*members, sibling) + "</dependencies></dependencyManagement></project>",
 			"all/pom.xml": "<project><groupId>g</groupId><artifactId>all</artifactId><dependencies>" + numbered(members, sibling) + "</dependencies></project>",
 		}.with(members, "#/pom.xml", "<project><parent><groupId>g</groupId><artifactId>top</artifactId><version>1</version></parent><artifactId>m#</artifactId>"+
 			"<dependencies>"+strings.ReplaceAll(sibling, "m#", "published")+"</dependencies></project>"),

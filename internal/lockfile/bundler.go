@@ -2,6 +2,7 @@ package lockfile
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/target"
@@ -81,6 +82,8 @@ func (r *bundlerReader) line(line string, number int) error {
 		}
 		r.inSpecs = r.inSpecs || option == "specs"
 		return nil
+	case indent == 2 && !r.inSpecs && !slices.Contains([]string{"GEM", "GIT", "PATH"}, r.section):
+		return nil // Bundler adds sections without a format version, and only specs hold gems
 	case indent == 4 && r.inSpecs:
 		return r.addGem(text, number)
 	case indent == 6 && r.gem != Root:

@@ -5,6 +5,7 @@ import "testing"
 func bundlerFixtures() []fixture {
 	const gems = "GEM\n  remote: https://gems.example/\n  specs:\n"
 	return []fixture{
+		{name: "section of a later Bundler", kind: Bundler, text: "GEM\n  specs:\n    a (1.0)\n\nDEPENDENCIES\n  a\n\nNOTES\n  a (1.0) 0f3c\n", want: "3 a@1.0 direct"},
 		{name: "every source", kind: Bundler, text: `GIT
   remote: https://git.example/fork.git
   revision: abc

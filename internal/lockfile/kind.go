@@ -89,11 +89,14 @@ func isRequirementsName(folder, base string) bool {
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	switch path.Ext(base) {
 	case ".txt":
+		words := strings.FieldsFunc(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' })
+		if len(words) == 2 && slices.Contains([]string{"apt", "yum", "dnf", "apk", "brew"}, words[0]) && words[1] == "requirements" {
+			return false // an operating system's packages
+		}
 		if folder == "requirements" {
 			return !slices.Contains([]string{"readme", "license", "licence", "notice", "cmakelists"}, stem)
 		}
-		return strings.HasPrefix(stem, "requirements") || strings.HasSuffix(stem, "requirements") ||
-			slices.Contains(strings.FieldsFunc(stem, func(r rune) bool { return r == '-' || r == '_' || r == '.' }), "requirements")
+		return strings.HasPrefix(stem, "requirements") || strings.HasSuffix(stem, "requirements") || slices.Contains(words, "requirements")
 	case ".lock": // as Rye names them
 		return stem == "requirements" || stem == "requirements-dev"
 	}

@@ -14,11 +14,11 @@ import (
 // not dependencies.
 func readPOM(src *source, inv *Inventory) error {
 	inv.DirectOnly = true
-	project, err := parsePOMProject(src)
-	if err != nil {
-		return err
+	document := parsePOMDocument(src)
+	if document.err != nil {
+		return document.err
 	}
-	tree := newPOMTree(src, project)
+	tree := newPOMTree(document)
 	model := tree.model(tree.own)
 	// nearest holds each dependency's declaration that overrides the others.
 	nearest := map[pomKey]pomDeclaration{}
@@ -37,12 +37,10 @@ func readPOM(src *source, inv *Inventory) error {
 	}
 	for _, profile := range model.optionalProfiles {
 		scope := model.scope.with(profile.element)
-		managed := map[pomKey]pomDeclaration{}
-		model.collectManaged(managed, scope, profile)
 		for _, element := range profile.element.child("dependencies").all() {
 			declaration := model.declaration(scope, profile.file, element)
 			declaration.version = cmp.Or(declaration.version, nearest[declaration.key].version)
-			model.add(inv, declaration, scope, managed)
+			model.add(inv, declaration, scope, &profile)
 		}
 	}
 	return tree.err
@@ -72,8 +70,12 @@ func (m *pomModel) declaration(scope *pomScope, file *pomFile, element *pomEleme
 	return declaration
 }
 
-func (m *pomModel) add(inv *Inventory, declared pomDeclaration, scope *pomScope, profileManaged map[pomKey]pomDeclaration) {
-	managed, ok := profileManaged[declared.key]
+func (m *pomModel) add(inv *Inventory, declared pomDeclaration, scope *pomScope, profile *pomSection) {
+	var managed pomDeclaration
+	ok := false
+	if profile != nil {
+		managed, ok = m.managedIn(*profile, scope, declared.key)
+	}
 	if !ok {
 		managed, _ = m.managedDeclaration(declared.key, map[*pomModel]bool{})
 	}

@@ -12,7 +12,16 @@ import (
 type pomDocument struct {
 	src     *source
 	project *pomElement
+	managed map[*pomElement]pomManaged // by <project> or <profile>
 	err     error
+}
+
+func parsePOMDocument(src *source) pomDocument {
+	project, err := parsePOMProject(src)
+	if err != nil {
+		return pomDocument{err: err}
+	}
+	return pomDocument{src: src, project: project, managed: indexPOMManaged(project)}
 }
 
 // pom reads a pom, or the pom.xml in a folder.
@@ -31,8 +40,7 @@ func (t *Tree) pom(name string) pomDocument {
 		if err != nil {
 			return pomDocument{err: err}
 		}
-		project, err := parsePOMProject(src)
-		return pomDocument{src, project, err}
+		return parsePOMDocument(src)
 	})
 }
 

@@ -17,9 +17,6 @@ type pomModel struct {
 	sections         []pomSection
 	optionalProfiles []pomSection
 	scope            *pomScope
-	// managed and imports are filled when first needed: most siblings are asked only for their version.
-	managed map[pomKey]pomDeclaration
-	imports []pomDeclaration
 }
 
 // pomSection is a <project> or a <profile>.
@@ -53,55 +50,6 @@ func (t *pomTree) model(file *pomFile) *pomModel {
 	}
 	m.scope.defineCoordinates(lineage)
 	return m
-}
-
-// collectManaged adds what a section manages and into lacks, and returns the BOMs that it imports.
-func (m *pomModel) collectManaged(into map[pomKey]pomDeclaration, scope *pomScope, section pomSection) (imports []pomDeclaration) {
-	// Of two declarations in one section, the later holds.
-	for _, element := range slices.Backward(section.element.child("dependencyManagement").child("dependencies").all()) {
-		if !m.tree.spend() {
-			break
-		}
-		declaration := m.declaration(scope, section.file, element)
-		if _, overridden := into[declaration.key]; declaration.scope == "import" {
-			imports = append(imports, declaration)
-		} else if !overridden {
-			into[declaration.key] = declaration
-		}
-	}
-	slices.Reverse(imports)
-	return imports
-}
-
-// managedDeclaration looks in dependencyManagement, then in the imported BOMs
-// in order. A BOM that is not at hand may hold any version, so it ends the
-// search with an empty declaration.
-func (m *pomModel) managedDeclaration(key pomKey, visited map[*pomModel]bool) (declaration pomDeclaration, settled bool) {
-	if m.managed == nil {
-		m.managed = map[pomKey]pomDeclaration{}
-		for _, section := range m.sections {
-			m.imports = append(m.imports, m.collectManaged(m.managed, m.scope, section)...)
-		}
-	}
-	if declaration, ok := m.managed[key]; ok || visited[m] {
-		return declaration, ok
-	}
-	visited[m] = true
-	for _, imported := range m.imports {
-		file := m.sibling(imported.key, m.scope.expand(imported.version))
-		if file == nil || !m.tree.spend() {
-			return pomDeclaration{}, true
-		}
-		bom := m.tree.model(file)
-		if declaration, settled := bom.managedDeclaration(key, visited); settled {
-			// A BOM's versions come from its own properties, never from the importer's.
-			if declaration.version = bom.scope.expand(declaration.version); pomIsUnresolved(declaration.version) {
-				declaration.version = ""
-			}
-			return declaration, true
-		}
-	}
-	return pomDeclaration{}, false
 }
 
 // sibling returns the module of this build that has the coordinates. The build

@@ -24,9 +24,9 @@ type pomTree struct {
 	err    error
 }
 
-func newPOMTree(src *source, project *pomElement) *pomTree {
-	own := &pomFile{pomDocument: pomDocument{src: src, project: project}}
-	return &pomTree{own: own, files: map[string]*pomFile{src.path: own}}
+func newPOMTree(document pomDocument) *pomTree {
+	own := &pomFile{pomDocument: document}
+	return &pomTree{own: own, files: map[string]*pomFile{own.src.path: own}}
 }
 
 func (t *pomTree) fail(err error) {

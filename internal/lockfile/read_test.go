@@ -17,7 +17,7 @@ func TestKindOf(t *testing.T) {
 		`a\requirements\prod.txt`: Requirements, "pylock.ci.toml": Pylock, "buildscript-gradle.lockfile": Gradle,
 		"bom.json": CycloneDX, "app.cdx.json": CycloneDX, "app.spdx.json": SPDX, "packages.App.lock.json": NuGet,
 		"gems.locked": Bundler, "cargo.lock": Cargo,
-		"package.json": "", "bun.lockb": "", "notes.txt": "", "requirements/README.txt": "", "spdx": "", "requirements.md": "",
+		"package.json": "", "bun.lockb": "", "notes.txt": "", "requirements/README.txt": "", "spdx": "", "requirements.md": "", "yum_requirements.txt": "",
 	} {
 		if got, _ := KindOf(name); got != want {
 			t.Errorf("KindOf(%q) = %q, want %q", name, got, want)

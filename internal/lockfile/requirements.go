@@ -1,7 +1,9 @@
 package lockfile
 
 import (
+	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/vulngraph/vulngraph/internal/target"
 )
@@ -146,13 +148,27 @@ func (f *pipFile) requirement(text string, line int) error {
 		f.add(req, line)
 	case strings.Contains(text, "${") && pyNameLength(text) > 0 && !strings.ContainsAny(text, " \t"):
 		f.addUnnamed(text, UnresolvedValue, line)
-	case text == "@EXPLICIT" || strings.Contains(f.src.text, "conda create --name <env> --file"):
-		return &Error{Path: f.src.path, Line: line, Cause: "this is conda's list of packages, not pip's", Hint: "write the Python packages with `pip list --format=freeze`, or leave the file out with --exclude"}
 	default:
-		// The line is not quoted: an include can name any file in the tree.
-		return f.src.errorf(line, "this is not a pip requirement such as `name==1.0`")
+		return f.notRequirement(text, line)
 	}
 	return nil
+}
+
+// notRequirement never quotes the line: an include can name any file in the tree.
+func (f *pipFile) notRequirement(text string, line int) *Error {
+	refusal := f.src.errorf(line, "this is not a pip requirement such as `name==1.0`")
+	refusal.Hint = "correct the line; if the file is not meant for pip, leave it out with --exclude"
+	if text == "@EXPLICIT" || strings.Contains(f.src.text, "conda create --name <env> --file") {
+		refusal.Cause = "this is conda's list of packages, not pip's"
+		refusal.Hint = "write the Python packages with `pip list --format=freeze`, or leave the file out with --exclude"
+	}
+	for _, character := range text {
+		if character != '\t' && !unicode.IsPrint(character) {
+			refusal.Cause += fmt.Sprintf(": it holds the invisible character %U", character)
+			break
+		}
+	}
+	return refusal
 }
 
 func (f *pipFile) add(req pyRequirement, line int) {

@@ -59,6 +59,8 @@ func requirementsFixtures() []fixture {
 		fixture{name: "includes", kind: Requirements, path: "requirements/dev.txt", text: "-rbase.txt\n--constraint \"../my pins.txt\"\nb>=1\nc\n",
 			beside: map[string]string{"requirements/base.txt": "a==1\n-r dev.txt\n", "my pins.txt": "b==2\nc==3 ; os_name == 'nt'\n"},
 			want:   "requirements/base.txt:1 a@1\nmy pins.txt:1 b@2\nmy pins.txt:2 c@3\n3 b@2\n4 c NOT_PINNED"},
+		fixture{name: "conda's export", kind: Requirements, text: "# $ conda create --name <env> --file <this file>\nnumpy=1.26.4=py312_0\n", wantError: ":2: this is conda's list"},
+		fixture{name: "pasted from a web page", kind: Requirements, text: "a ==\u00a01.0\u200b\n", wantError: "invisible character U+00A0"},
 		fixture{name: "a bad include", kind: Requirements, text: "-r b.txt", beside: map[string]string{"b.txt": "\nnot this"}, wantError: "b.txt:2: "},
 		fixture{name: "endless includes", kind: Requirements, text: "-r 0.txt", beside: chain, wantError: "limit on include depth"},
 		fixture{name: "cut in a hash", kind: Requirements, text: "a==1 --hash=sha256:" + strings.Repeat("a", 64) + " \\\n --hash=sha256:ab", wantError: ":2: the file ends in the middle"},

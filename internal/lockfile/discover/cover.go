@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -94,13 +95,14 @@ func pythonLockfiles(t *tree, manifest string) []string {
 	if names == nil && !t.list(dir).has("requirements.txt", "Pipfile.lock") && !bytes.Contains(text, []byte("requirements")) {
 		return nil
 	}
-	for _, required := range names {
-		if !slices.ContainsFunc(lists, func(list string) bool {
-			kind, _ := lockfile.KindOf(list)
-			return t.locked(list, kind).all[target.PyPI.Key(required)]
-		}) {
-			return nil
+	listed := map[string]bool{}
+	for _, list := range lists {
+		if kind, _ := lockfile.KindOf(list); names != nil {
+			maps.Copy(listed, t.locked(list, kind).all)
 		}
+	}
+	if slices.ContainsFunc(names, func(required string) bool { return !listed[target.PyPI.Key(required)] }) {
+		return nil
 	}
 	return lists
 }
