@@ -21,7 +21,7 @@ import (
 )
 
 // The caps count processor time, which a busy machine does not change. They
-// lie some ten times above what linear work takes here, and far below quadratic work.
+// lie several times above what linear work takes here, and below quadratic work.
 const (
 	capMemoryKiB  = 768 << 10
 	capCPUSeconds = 5
