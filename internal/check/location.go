@@ -49,9 +49,16 @@ func merge(a, b *bool, deciding bool) *bool {
 	return b
 }
 
+// Locations share these, and nothing writes through them.
+var yes, no = true, false
+
 func asBool(fact lockfile.Fact) *bool {
-	if fact == lockfile.Unsaid {
+	switch fact {
+	case lockfile.Yes:
+		return &yes
+	case lockfile.No:
+		return &no
+	default:
 		return nil
 	}
-	return new(fact == lockfile.Yes)
 }

@@ -55,9 +55,6 @@ func Run(ctx context.Context, env Env) int {
 	return int(a.exit)
 }
 
-// Commands returns the tree of commands, to describe it. It cannot be run.
-func Commands() *cobra.Command { return new(app).rootCommand() }
-
 // namesTarget allows `vulngraph CVE-2024-4577` for `vulngraph check CVE-2024-4577`.
 func namesTarget(args []string) bool {
 	// Cobra adds these commands only as it runs.
@@ -68,51 +65,6 @@ func namesTarget(args []string) bool {
 		_, err := target.Parse(arg)
 		return err == nil
 	})
-}
-
-func (a *app) rootCommand() *cobra.Command {
-	root := a.group("vulngraph", "Check advisories, packages and lockfiles against an offline vulnerability snapshot",
-		slices.Concat(a.coreCommands(), a.releaseCommands(), a.versionCommands(), a.licenseCommands(),
-			a.agentCommands(), a.policyCommands(), a.mcpCommands())...)
-	root.Example = "  vulngraph update\n  vulngraph check .\n  vulngraph check CVE-2024-4577 npm:lodash@4.17.15"
-	root.Version = programVersion()
-	root.PersistentPreRunE = refuseEmpty("snapshot")
-	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetIn(a.env.Stdin)
-	root.SetOut(a.env.Stdout)
-	root.SetErr(a.env.Stderr)
-
-	flags := root.PersistentFlags()
-	flags.BoolVar(&a.json, "json", false, "print one JSON envelope")
-	flags.BoolVar(&a.offline, "offline", false, "make no outgoing connection")
-	flags.BoolVar(&a.noColor, "no-color", false, "print no colour")
-	flags.Var(&a.maxAge, "max-age", "the oldest data to accept, such as 3d or 1000h (default 14d)")
-	flags.StringVar(&a.snapshotID, "snapshot", "", "answer from the kept snapshot with this `ID`")
-	return root
-}
-
-// group returns a command that only holds others.
-func (a *app) group(use, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:                        use,
-		Short:                      short,
-		Args:                       cobra.ArbitraryArgs,
-		SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case len(args) == 0 && !a.json:
-				return cmd.Help()
-			case len(args) == 0:
-				return usageError(cmd, "no command given")
-			}
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return usageError(cmd, "unknown command %q: did you mean %q?", args[0], similar[0])
-			}
-			return usageError(cmd, "unknown command %q", args[0])
-		},
-	}
-	cmd.AddCommand(children...)
-	return cmd
 }
 
 // action is the body of a command. It may return a reply beside an error.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
@@ -37,10 +38,10 @@ type envelope struct {
 	Partial    bool           `json:"partial"`
 	SnapshotID string         `json:"snapshot_id,omitzero"`
 	Summary    any            `json:"summary,omitzero"`
-	Data       any            `json:"data,omitzero"`
 	Warnings   []diag.Message `json:"warnings"`
 	Errors     []diag.Message `json:"errors"`
 	Metrics    metrics        `json:"metrics"`
+	Data       any            `json:"data,omitzero"`
 }
 
 type metrics struct {
@@ -93,25 +94,45 @@ func printsEnvelope(cmd *cobra.Command) bool {
 
 func (a *app) writeEnvelope(out *bufio.Writer, command string, result *reply) error {
 	options := []json.Options{json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-	if isTerminal(a.env.Stdout) {
-		options = append(options, jsontext.WithIndent("  "))
-	}
-	err := json.MarshalWrite(out, &envelope{
+	e := envelope{
 		Schema:     envelopeSchema,
 		Command:    command,
 		OK:         len(result.Errors) == 0,
 		Partial:    result.Partial,
 		SnapshotID: result.SnapshotID,
 		Summary:    result.Summary,
-		Data:       result.Data,
 		Warnings:   result.Warnings,
 		Errors:     result.Errors,
 		Metrics:    metrics{max(0, a.env.Now().Sub(a.started).Microseconds())},
-	}, options...)
+		Data:       result.Data,
+	}
+	var err error
+	switch observations, isCheck := e.Data.([]check.Observation); {
+	case isTerminal(a.env.Stdout):
+		err = json.MarshalWrite(out, &e, append(options, jsontext.WithIndent("  "))...)
+	case isCheck:
+		err = e.writeWith(out, observations, options)
+	default:
+		err = json.MarshalWrite(out, &e, options...)
+	}
 	if err != nil {
 		return err
 	}
 	return out.WriteByte('\n')
+}
+
+// writeWith writes the envelope with its last member, the data, from check's faster encoder.
+func (e envelope) writeWith(out *bufio.Writer, observations []check.Observation, options []json.Options) error {
+	e.Data = nil
+	head, err := json.Marshal(&e, options...)
+	if err != nil {
+		return err
+	}
+	_, _ = out.Write(append(head[:len(head)-1], `,"data":`...)) // a later write reports any error
+	if err := check.WriteJSON(out, observations, options...); err != nil {
+		return err
+	}
+	return out.WriteByte('}')
 }
 
 func (a *app) wantsColor(stream io.Writer) bool {

@@ -61,6 +61,7 @@ func kindNames() []string {
 
 // gather reads the arguments, and the files that they name.
 func (a *app) gather(ctx context.Context, args []string, flags *targetFlags) (check.Request, error) {
+	a.deferFirstCollection()
 	private, err := a.privateNames(flags)
 	if err != nil {
 		return check.Request{}, err

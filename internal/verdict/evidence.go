@@ -33,10 +33,13 @@ type Confidence uint8
 // String returns the weighting with two decimals.
 func (c Confidence) String() string { return strconv.FormatFloat(float64(c)/100, 'f', 2, 64) }
 
-// MarshalJSON writes the weighting as a number from 0 to 1.
-func (c Confidence) MarshalJSON() ([]byte, error) {
-	return strconv.AppendFloat(nil, float64(c)/100, 'f', -1, 64), nil
+// AppendNumber appends the weighting as a number from 0 to 1.
+func (c Confidence) AppendNumber(out []byte) []byte {
+	return strconv.AppendFloat(out, float64(c)/100, 'f', -1, 64)
 }
+
+// MarshalJSON writes that number.
+func (c Confidence) MarshalJSON() ([]byte, error) { return c.AppendNumber(nil), nil }
 
 // Evidence is one source's assertion.
 type Evidence struct {

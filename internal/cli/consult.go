@@ -1,25 +1,10 @@
 package cli
 
 import (
-	"github.com/spf13/cobra"
-
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
-
-func (a *app) versionCommands() []*cobra.Command {
-	return []*cobra.Command{a.fixCommand(), a.advisoryCommand(), a.latestCommand()}
-}
-
-func needsOne(what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != 1 {
-			return usageError(cmd, "%s takes one %s", cmd.Name(), what)
-		}
-		return nil
-	}
-}
 
 // consult puts one question to the snapshot, and notes in the reply which
 // snapshot answered and what must be said of it.

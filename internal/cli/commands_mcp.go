@@ -1,7 +1,0 @@
-package cli
-
-import "github.com/spf13/cobra"
-
-func (a *app) mcpCommands() []*cobra.Command {
-	return []*cobra.Command{a.mcpCommand()}
-}
