@@ -5,6 +5,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/version"
 )
@@ -79,8 +80,7 @@ func (p *project) describe(edges []lockfile.Edge) (holders []Holder, more int) {
 		for _, chain := range p.graph.Paths(nodes[key]) {
 			holder.Via = append(holder.Via, safetext.Line(chain[0], maxLabel))
 		}
-		slices.Sort(holder.Via)
-		holder.Via = slices.Compact(holder.Via)
+		holder.Via = sets.Sorted(holder.Via)
 		holders = append(holders, holder)
 	}
 	return holders, len(all) - len(holders)

@@ -45,7 +45,7 @@ func (p *planner) search(installed check.Observation) (best, onLine *Upgrade, er
 	}
 	lowest := riskOf(installed.Findings)
 	for _, next := range later {
-		pkg.Version = spell(pkg.Ecosystem, next.String())
+		pkg.Version = Spell(pkg.Ecosystem, next.String())
 		observed, err := p.check(pkg)
 		if err != nil {
 			return nil, nil, err
@@ -119,9 +119,9 @@ func isBoundOnly(v version.Version) bool {
 	return v.Prerelease() && strings.HasSuffix(v.String(), "-0")
 }
 
-// spell writes a version as the ecosystem's tools take it.
-func spell(ecosystem target.Ecosystem, text string) string {
-	if ecosystem == target.Go && !strings.HasPrefix(text, "v") {
+// Spell writes a version as the ecosystem's tools take it.
+func Spell(ecosystem target.Ecosystem, text string) string {
+	if ecosystem == target.Go && text != "" && text[0] != 'v' {
 		return "v" + text
 	}
 	return text

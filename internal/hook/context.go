@@ -11,15 +11,15 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/record"
+	"github.com/vulngraph/vulngraph/internal/release"
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
 const (
 	// OldAfter is the age from which a scan is called old.
 	OldAfter = 7 * 24 * time.Hour
-	// oldDataAfter is the same for the advisories that a scan used.
-	oldDataAfter = 14 * 24 * time.Hour
 
 	notLive = "This is a record, not a scan made just now; `vulngraph scan` refreshes it."
 )
@@ -107,20 +107,15 @@ func summary(scan *record.Record) Reply {
 			}
 		}
 	}
-	if malicious = sortedSet(malicious); len(malicious) == 1 {
+	if malicious = sets.Sorted(malicious); len(malicious) == 1 {
 		reply.Lines = append(reply.Lines, "Malicious package: "+list(malicious))
 	} else if len(malicious) > 1 {
 		reply.Lines = append(reply.Lines, "Malicious packages: "+list(malicious))
 	}
 	if len(exploited) > 0 {
-		reply.Lines = append(reply.Lines, "Known exploited: "+list(sortedSet(exploited)))
+		reply.Lines = append(reply.Lines, "Known exploited: "+list(sets.Sorted(exploited)))
 	}
 	return reply
-}
-
-func sortedSet(items []string) []string {
-	slices.Sort(items)
-	return slices.Compact(items)
 }
 
 func answers(scan *record.Record, ids []string) Reply {
@@ -187,7 +182,7 @@ func caveats(scan *record.Record, root *os.Root, now time.Time) []string {
 		notes = append(notes, "The scan's age is not known.")
 	case age > OldAfter:
 		notes = append(notes, "The scan is "+days(age)+" old, and misses every advisory published since.")
-	case !scan.Scan.DataTime.IsZero() && now.Sub(scan.Scan.DataTime) > oldDataAfter:
+	case !scan.Scan.DataTime.IsZero() && now.Sub(scan.Scan.DataTime) > release.DefaultMaxAge:
 		notes = append(notes, "The scan's advisory data is "+days(now.Sub(scan.Scan.DataTime))+" old; `vulngraph update` renews it.")
 	}
 	changed, complete := scan.Changed(root)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
@@ -237,12 +238,7 @@ func appendLines(lines, untrusted []string) []string {
 
 // distinct drops repeats, and cuts the list at limit with a note.
 func distinct[T comparable](a *Advisory, what string, items []T, limit int) []T {
-	seen := make(map[T]bool, len(items))
-	items = slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	items = sets.Distinct(items)
 	if len(items) > limit {
 		a.note("%d more %s are left out", len(items)-limit, what)
 		return items[:limit]

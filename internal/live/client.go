@@ -33,8 +33,6 @@ const (
 type Options struct {
 	// Getenv supplies the VULNGRAPH_*_API variables that replace an address.
 	Getenv func(string) string
-	// Offline makes New fail, so that no connection can be made.
-	Offline bool
 	// IsPrivate, if set, tells the names that must never be sent.
 	IsPrivate func(target.Ecosystem, string) bool
 	// Timeout replaces RequestTimeout.
@@ -55,12 +53,8 @@ type service struct {
 	variable, base, host string
 }
 
-// New returns a client, or OFFLINE_INPUT_REQUIRED if options forbid the network.
+// New returns a client, or says which replacement address is unusable.
 func New(options Options) (*Client, error) {
-	if options.Offline {
-		return nil, diag.Errorf(diag.OfflineInputRequired, "drop --offline to allow the look-up",
-			"a live look-up needs the network, which --offline forbids")
-	}
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
 		MaxIdleConnsPerHost: MaxConcurrent, IdleConnTimeout: time.Minute,

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vulngraph/vulngraph/internal/cvss"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
@@ -90,7 +91,8 @@ func (c *Client) fetchOSVRecord(ctx context.Context, id string) (record, error) 
 		rating: verdict.ParseSeverity(strings.ToLower(reply.Specific.Severity)), cwes: reply.Specific.CWEs,
 	}
 	for _, severity := range reply.Severity {
-		r.scores = append(r.scores, score{severity.Vector, scoreVector(severity.Vector)})
+		_, value := cvss.Score(severity.Vector)
+		r.scores = append(r.scores, score{severity.Vector, value})
 	}
 	for _, reference := range reply.References {
 		r.references = append(r.references, reference.URL)

@@ -95,8 +95,6 @@ func TestBlockedHostIsNamedAfterARedirect(t *testing.T) {
 }
 
 func TestNewRefuses(t *testing.T) {
-	_, err := live.New(live.Options{Offline: true})
-	wantError(t, err, diag.OfflineInputRequired)
 	for _, address := range []string{"https://me:secret@mirror.example", "https://mirror.example?key=secret", "mirror.example/secret", "file:///secret"} {
 		_, err := live.New(live.Options{Getenv: func(string) string { return address }})
 		wantError(t, err, diag.InvalidUsage, "VULNGRAPH_OSV_API")

@@ -9,6 +9,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/live"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
@@ -50,15 +51,7 @@ type advisoryResult struct {
 }
 
 func (c *call) advisory(ctx context.Context, in advisoryInput) (*advisoryResult, error) {
-	id, err := c.advisoryID(in.ID)
-	if err != nil {
-		return nil, err
-	}
-	checker, err := c.checker()
-	if err != nil {
-		return nil, err
-	}
-	report, err := checker.Advisory(id)
+	id, checker, report, err := c.lookUp(in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -117,14 +110,10 @@ func describeAdvisory(id string, report *check.AdvisoryReport) *advisoryResult {
 	if slices.ContainsFunc(report.Observation.Evidence, func(e verdict.Evidence) bool { return e.SourceID == string(live.NVD) }) {
 		result.Sources = append(result.Sources, live.NVD)
 	}
-	seen := map[live.AffectedRange]bool{}
 	for _, pkg := range report.Affected {
-		for _, span := range spansOf(pkg) {
-			if !seen[span] {
-				seen[span], result.Affected = true, append(result.Affected, span)
-			}
-		}
+		result.Affected = append(result.Affected, spansOf(pkg)...)
 	}
+	result.Affected = sets.Distinct(result.Affected)
 	return result
 }
 
@@ -180,11 +169,5 @@ func (r *advisoryResult) merge(current *live.Advisory) {
 }
 
 func union[T comparable](first, second []T) []T {
-	all := slices.Clone(first)
-	for _, item := range second {
-		if !slices.Contains(first, item) {
-			all = append(all, item)
-		}
-	}
-	return all
+	return sets.Distinct(slices.Concat(first, second))
 }

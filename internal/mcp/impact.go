@@ -43,15 +43,7 @@ type impactResult struct {
 }
 
 func (c *call) repoImpact(ctx context.Context, in impactInput) (*impactResult, error) {
-	id, err := c.advisoryID(in.ID)
-	if err != nil {
-		return nil, err
-	}
-	checker, err := c.checker()
-	if err != nil {
-		return nil, err
-	}
-	report, err := checker.Advisory(id)
+	id, checker, report, err := c.lookUp(in.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -90,13 +90,19 @@ func (c *call) packageRequest(packages []coordinate) (check.Request, error) {
 	return request, nil
 }
 
-func (c *call) advisoryID(text string) (string, error) {
+// lookUp returns an advisory's id as its publisher spells it, and the snapshot's report on it.
+func (c *call) lookUp(text string) (string, *check.Checker, *check.AdvisoryReport, error) {
 	id, ok := target.ParseAdvisoryID(strings.TrimSpace(text))
 	if !ok || len(id) > target.MaxLength {
-		return "", diag.Errorf(diag.InvalidTarget, "give id, such as CVE-2021-44228 or GHSA-jfh8-c2jp-5v3q", "%.80q is not an advisory id", text)
+		return "", nil, nil, diag.Errorf(diag.InvalidTarget, "give id, such as CVE-2021-44228 or GHSA-jfh8-c2jp-5v3q", "%.80q is not an advisory id", text)
 	}
 	c.entry.Target = id
-	return id, nil
+	checker, err := c.checker()
+	if err != nil {
+		return "", nil, nil, err
+	}
+	report, err := checker.Advisory(id)
+	return id, checker, report, err
 }
 
 // files names dependency files: on the server's disk, or sent with the call.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 // Run is one finished check of a folder.
@@ -76,8 +77,7 @@ func findings(result *check.Result, fromRoot func(string) string) []Finding {
 		for _, location := range observation.Locations {
 			files = append(files, fromRoot(location.File))
 		}
-		slices.Sort(files)
-		files = slices.Compact(files)
+		files = sets.Sorted(files)
 		for _, found := range observation.Findings {
 			finding := byID[found.ID]
 			finding.ID, finding.Aliases = found.ID, append(finding.Aliases, found.Aliases...)
@@ -92,8 +92,7 @@ func findings(result *check.Result, fromRoot func(string) string) []Finding {
 	var sorted []Finding
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		finding := byID[id]
-		slices.Sort(finding.Aliases)
-		finding.Aliases = slices.Compact(finding.Aliases)
+		finding.Aliases = sets.Sorted(finding.Aliases)
 		slices.SortFunc(finding.Packages, func(a, b Package) int {
 			return cmp.Or(strings.Compare(a.Ecosystem, b.Ecosystem), strings.Compare(a.Name, b.Name), strings.Compare(a.Version, b.Version))
 		})
@@ -111,8 +110,6 @@ func gaps(run Run, fromRoot func(string) string) []Gap {
 			reason = string(observation.Gap.Code)
 		case observation.Coverage == check.Private:
 			reason = "PRIVATE_PACKAGE"
-		case slices.ContainsFunc(observation.Candidates, isUnordered):
-			reason = string(check.UnorderedVersion)
 		default:
 			continue
 		}
@@ -143,8 +140,4 @@ func gaps(run Run, fromRoot func(string) string) []Gap {
 		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(a.Reason, b.Reason))
 	})
 	return sorted
-}
-
-func isUnordered(candidate check.Candidate) bool {
-	return candidate.Reason == check.UnorderedVersion || candidate.Reason == check.UnorderedBound
 }

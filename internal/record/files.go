@@ -12,6 +12,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/confined"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 // MaxHashedBytes bounds what Changed reads, so that a session starts within a
@@ -46,10 +47,9 @@ func (r *Record) Changed(root *os.Root) (changed []string, complete bool) {
 // read inside the repository, such as the folder that a gap names, is left out.
 func hashFiles(root *os.Root, scanned string, names []string) []File {
 	names = append(names, neighbours(root, scanned, names)...)
-	slices.Sort(names)
 	h := newHasher(root)
 	var files []File
-	for _, name := range slices.Compact(names) {
+	for _, name := range sets.Sorted(names) {
 		if file, err := h.hash(name, MaxHashedBytes); err == nil {
 			files = append(files, file)
 		}
@@ -65,9 +65,8 @@ func neighbours(root *os.Root, scanned string, known []string) []string {
 	for _, name := range known {
 		folders = append(folders, path.Dir(name))
 	}
-	slices.Sort(folders)
 	var found []string
-	for _, folder := range slices.Compact(folders) {
+	for _, folder := range sets.Sorted(folders) {
 		dir, err := root.OpenFile(folder, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 		if err != nil {
 			continue
