@@ -1,163 +1,102 @@
 package guard
 
 import (
-	"bytes"
-	"errors"
-	"maps"
+	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"slices"
+	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pelletier/go-toml/v2"
-
-	"github.com/vulngraph/vulngraph/internal/confined"
 	"github.com/vulngraph/vulngraph/internal/guard/installs"
+	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/target"
 )
 
-// MaxManifestBytes bounds a manifest, which people write by hand.
-const MaxManifestBytes = 4 << 20
+// MaxMemberDepth is how many folders below its lockfile a workspace member is
+// looked for. packages/group/name takes three.
+const MaxMemberDepth = 3
 
-// needs are a manifest's dependencies. One that is not from the registry has no name.
-type needs []installs.Package
-
-func (n *needs) add(pkg installs.Package, cause installs.Cause) {
-	if pkg.Name != "" || cause != "" {
-		*n = append(*n, pkg)
-	}
-}
-
-func (n *needs) addTables(parse func(string) (installs.Package, installs.Cause), separator string, tables ...map[string]string) {
-	for _, table := range tables {
-		for _, name := range slices.Sorted(maps.Keys(table)) {
-			n.add(parse(name + separator + table[name]))
-		}
-	}
-}
-
-// readManifest reads package.json, composer.json or pyproject.toml.
-func readManifest(name string) (needs, error) {
-	root, err := os.OpenRoot(filepath.Dir(name))
+// manifests judges what a project and its workspace members declare and the
+// lockfile lacks, as after an edit.
+func (j *judge) manifests(name string, locked []*lockfile.Inventory, lockDir string) error {
+	nearest, err := readManifest(name)
 	if err != nil {
-		return nil, err
+		j.unchecked(j.shown(name), err.Error())
+		return nil
 	}
-	defer root.Close()
-	content, err := confined.Read(root, filepath.Base(name), MaxManifestBytes)
-	if err != nil {
-		return nil, err
+	isLocked, members := map[target.Package]bool{}, map[string]bool{}
+	for _, inventory := range locked {
+		for _, entry := range inventory.Entries {
+			isLocked[keyOf(entry.Package)] = true
+			isLocked[keyOf(target.Package{Ecosystem: entry.Ecosystem, Name: entry.Name})] = true
+			if entry.Status == lockfile.FirstParty && entry.Name != nearest.self.Name {
+				members[entry.Name] = true
+			}
+		}
 	}
-	read := readJSONManifest
-	if filepath.Ext(name) == ".toml" {
-		read = readPyproject
+	all := []manifest{nearest}
+	if len(members) > 0 || filepath.Dir(name) != lockDir && lockDir != "" {
+		all = append(all, otherManifests(name, lockDir, members)...)
 	}
-	return read(bytes.TrimPrefix(content, []byte("\ufeff")))
+	for _, m := range all {
+		isLocked[keyOf(m.self)] = true // a member is never its public namesake
+	}
+	for _, m := range all {
+		if err := j.unlocked(m, isLocked, len(locked) > 0); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// errMalformed stands for the decoders' errors, which would quote the file to the agent.
-var errMalformed = errors.New("it is malformed")
-
-func readJSONManifest(content []byte) (found needs, err error) {
-	var m struct {
-		Dependencies map[string]string `json:"dependencies"`
-		Dev          map[string]string `json:"devDependencies"`
-		Optional     map[string]string `json:"optionalDependencies"`
-		Require      map[string]string `json:"require"`
-		RequireDev   map[string]string `json:"require-dev"`
-	}
-	if json.Unmarshal(content, &m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
-		return nil, errMalformed
-	}
-	found.addTables(installs.NPMSpec, "@", m.Dependencies, m.Dev, m.Optional)
-	found.addTables(installs.ComposerSpec, ":", m.Require, m.RequireDev)
-	return found, nil
+func keyOf(pkg target.Package) target.Package {
+	pkg.Name = pkg.Ecosystem.Key(pkg.Name)
+	return pkg
 }
 
-// poetryTable maps names to a range, a table, or a list of tables.
-type poetryTable struct{ Dependencies map[string]any }
-
-func readPyproject(content []byte) (found needs, err error) {
-	var m struct {
-		Project struct {
-			Name         string
-			Dynamic      []string
-			Dependencies []string
-			Optional     map[string][]string `toml:"optional-dependencies"`
-		}
-		// An item is a requirement, or a table that includes another group.
-		Groups map[string][]any `toml:"dependency-groups"`
-		Tool   struct {
-			UV struct {
-				Dev     []string `toml:"dev-dependencies"`
-				Sources map[string]any
+// otherManifests finds those of the workspace's root and of the members that
+// its lockfile knows, by name or by folder.
+func otherManifests(nearest, lockDir string, members map[string]bool) []manifest {
+	var found []manifest
+	_ = fs.WalkDir(os.DirFS(lockDir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch file := filepath.Join(lockDir, name); {
+		case err != nil, name == ".":
+		case entry.IsDir():
+			if base := entry.Name(); base[0] == '.' || base == "node_modules" || base == "vendor" || base == "target" || strings.Count(name, "/") == MaxMemberDepth {
+				return fs.SkipDir
 			}
-			Poetry struct {
-				Dependencies map[string]any
-				Dev          map[string]any `toml:"dev-dependencies"`
-				Group        map[string]poetryTable
+		case entry.Name() == filepath.Base(nearest) && file != nearest:
+			// One that cannot be read is no member, or fails the install.
+			if m, err := readManifest(file); err == nil && (path.Dir(name) == "." || members[m.self.Name] || members[path.Dir(name)]) {
+				found = append(found, m)
 			}
 		}
-	}
-	if toml.Unmarshal(content, &m) != nil {
-		return nil, errMalformed
-	}
-	poetry := m.Tool.Poetry
-	if slices.Contains(m.Project.Dynamic, "dependencies") || m.Project.Name == "" {
-		if poetry.Dependencies == nil && m.Groups == nil {
-			found.add(installs.Package{}, installs.Computed) // they are in setup.py or the like
-		}
-	}
-	requirements := slices.Concat(m.Project.Dependencies, m.Tool.UV.Dev)
-	for _, extra := range m.Project.Optional {
-		requirements = append(requirements, extra...)
-	}
-	for _, group := range m.Groups {
-		for _, item := range group {
-			if text, ok := item.(string); ok {
-				requirements = append(requirements, text)
-			}
-		}
-	}
-	tables := []map[string]any{poetry.Dependencies, poetry.Dev}
-	for _, group := range poetry.Group {
-		tables = append(tables, group.Dependencies)
-	}
-	for _, table := range tables {
-		for name, value := range table {
-			if name != "python" {
-				requirements = append(requirements, name+"@"+poetryConstraint(value))
-			}
-		}
-	}
-	self, _ := installs.PythonSpec(m.Project.Name)
-	elsewhere := map[string]bool{}
-	for name, source := range m.Tool.UV.Sources {
-		table, _ := source.(map[string]any)
-		pkg, _ := installs.PythonSpec(name)
-		elsewhere[pkg.Name] = table != nil && table["index"] == nil
-	}
-	slices.Sort(requirements)
-	for _, requirement := range slices.Compact(requirements) {
-		switch pkg, cause := installs.PythonSpec(requirement); {
-		case elsewhere[pkg.Name]:
-			found.add(installs.Package{}, installs.NotRegistry)
-		case pkg.Name == "" || pkg.Name != self.Name: // an extra may name the project itself
-			found.add(pkg, cause)
-		}
-	}
-	return found, nil
+		return nil
+	})
+	return found
 }
 
-// poetryConstraint gives a table with no version, as for git or a path, as a location.
-func poetryConstraint(value any) string {
-	switch value := value.(type) {
-	case string:
-		return value
-	case map[string]any:
-		if constraint, ok := value["version"].(string); ok {
-			return constraint
+func (j *judge) unlocked(m manifest, isLocked map[target.Package]bool, hasLock bool) error {
+	file := j.shown(m.path)
+	var unpinned, foreign int
+	for _, need := range m.needs {
+		switch {
+		case need.Name != "" && isLocked[keyOf(need.Package)], need.Name == "" && hasLock:
+		case need.foreign:
+			foreign++
+		default:
+			if need.Version == "" {
+				unpinned++
+			}
+			if err := j.wanted(installs.Package{Package: need.Package}, file); err != nil {
+				return err
+			}
 		}
-		return "./"
 	}
-	return "*"
+	j.byNameOnly(file, unpinned)
+	if foreign > 0 {
+		j.unchecked(file, fmt.Sprintf("%d of its dependencies cannot be looked up, such as those from git or a path", foreign))
+	}
+	return nil
 }

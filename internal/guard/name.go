@@ -6,6 +6,8 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/affected"
 	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/version"
 )
@@ -118,7 +120,7 @@ func idsOf(claims []*check.Claim) []string {
 	for i := range claims {
 		ids = append(ids, claims[i].ID)
 	}
-	return distinct(ids)
+	return sets.Distinct(ids)
 }
 
 // versionsOf writes what the claims affect as ranges and single versions, malware first.
@@ -137,17 +139,7 @@ func versionsOf(claims []*check.Claim) []string {
 		}
 		versions = append(versions, claim.Versions.Listed...)
 	}
-	return distinct(versions)
-}
-
-// distinct drops repeats and keeps the order.
-func distinct(items []string) []string {
-	seen := make(map[string]bool, len(items))
-	return slices.DeleteFunc(items, func(item string) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+	return sets.Distinct(versions)
 }
 
 // lastFix returns the highest version that any of the claims names as fixed.
@@ -163,8 +155,5 @@ func lastFix(ecosystem target.Ecosystem, claims []*check.Claim) string {
 			}
 		}
 	}
-	if ecosystem == target.Go && text != "" && text[0] != 'v' {
-		return "v" + text
-	}
-	return text
+	return fix.Spell(ecosystem, text)
 }

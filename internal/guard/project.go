@@ -12,7 +12,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/guard/installs"
 	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
-	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 // project judges an install of whatever a project's files ask for.
@@ -26,9 +26,12 @@ func (j *judge) project(ctx context.Context, project installs.Project) error {
 		j.unchecked(j.shown(dir), "the folder does not exist yet; make it first, and install in a command of its own")
 		return nil
 	}
-	var locked []*lockfile.Inventory
-	lock := findUpwards(dir, project.Lockfiles...)
-	if lock != "" {
+	var (
+		locked  []*lockfile.Inventory
+		lockDir string
+	)
+	if lock := findUpwards(dir, project.Lockfiles...); lock != "" {
+		lockDir = filepath.Dir(lock)
 		var err error
 		if locked, err = j.lockfile(ctx, lock, ""); err != nil {
 			return err
@@ -38,7 +41,7 @@ func (j *judge) project(ctx context.Context, project installs.Project) error {
 	}
 	switch manifest := findUpwards(dir, project.Manifest); {
 	case manifest != "":
-		return j.manifest(manifest, locked)
+		return j.manifests(manifest, locked, lockDir)
 	case len(project.Lockfiles) == 0:
 		j.unchecked(j.shown(dir), "it has no "+project.Manifest+" that lists its dependencies")
 	}
@@ -139,7 +142,7 @@ func (j *judge) report(tally lockTally) {
 		j.add(tally.summary)
 	}
 	if len(tally.waived) > 0 {
-		j.add(Concern{Kind: Waived, File: file, IDs: distinct(tally.waived)})
+		j.add(Concern{Kind: Waived, File: file, IDs: sets.Distinct(tally.waived)})
 	}
 	if tally.unchecked > 0 {
 		j.unchecked(file, fmt.Sprintf("%d of its entries cannot be looked up, such as those from git or a path; `vulngraph check` lists them", tally.unchecked))
@@ -151,46 +154,4 @@ func (j *judge) byNameOnly(file string, n int) {
 	if n > 0 {
 		j.add(Concern{Kind: Remark, Subject: file, Cause: fmt.Sprintf("no exact version is known for %d of its dependencies, which are checked by name only", n)})
 	}
-}
-
-// manifest judges the dependencies that the lockfile lacks, as after an edit.
-func (j *judge) manifest(name string, locked []*lockfile.Inventory) error {
-	file := j.shown(name)
-	needs, err := readManifest(name)
-	if err != nil {
-		j.unchecked(file, err.Error())
-		return nil
-	}
-	isLocked := map[target.Package]bool{}
-	for _, inventory := range locked {
-		for i := range inventory.Entries {
-			pkg := inventory.Entries[i].Package
-			pkg.Name = pkg.Ecosystem.Key(pkg.Name)
-			isLocked[pkg] = true
-			pkg.Version = ""
-			isLocked[pkg] = true
-		}
-	}
-	var unpinned, foreign int
-	for _, need := range needs {
-		key := target.Package{Ecosystem: need.Ecosystem, Name: need.Ecosystem.Key(need.Name), Version: need.Version}
-		switch {
-		case isLocked[key]:
-		case need.Name == "":
-			foreign++
-		default:
-			if need.Version == "" {
-				unpinned++
-			}
-			if err := j.wanted(need, file); err != nil {
-				return err
-			}
-		}
-	}
-	j.byNameOnly(file, unpinned)
-	// A lockfile lists these too, and they were counted there.
-	if foreign > 0 && len(locked) == 0 {
-		j.unchecked(file, fmt.Sprintf("%d of its dependencies cannot be looked up, such as those from git or a path", foreign))
-	}
-	return nil
 }

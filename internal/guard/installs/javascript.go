@@ -91,6 +91,8 @@ func (r *reader) npm(c call) {
 		r.update(c, args, NPMSpec)
 	case name == "audit" && args.operand(0) == "fix" && !args.onlyShows():
 		r.doubt(c.String(), Unlocked)
+	case name == "pkg" && args.operand(0) == "set":
+		r.write(packageJSON, computed)
 	case oneOf(name, "exec x"):
 		r.execute(c, rest, true)
 	case oneOf(name, "init create innit"):
@@ -212,6 +214,13 @@ func (r *reader) bun(c call) {
 		r.execute(c, rest, true)
 	case "create", "c":
 		r.create(rest)
+	}
+}
+
+// frameworkAdd reads `expo install` and `ng add`, which hand names to the package manager.
+func (r *reader) frameworkAdd(c call) {
+	if args := read(c.args(), npmValued+" --project"); oneOf(args.operand(0), "add install") && !args.onlyShows() {
+		r.addAll(args.from(1), NPMSpec)
 	}
 }
 

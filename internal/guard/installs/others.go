@@ -41,12 +41,12 @@ func (r *reader) cargo(c call) {
 	words := slices.DeleteFunc(slices.Clone(c.args()), func(word string) bool { return strings.HasPrefix(word, "+") })
 	name, rest := subcommand(words, cargoValued)
 	args := read(rest, cargoValued)
-	crate := func(word string) (Package, Cause) { return crateSpec(word, name == "add") }
+	crate := func(word string) (Package, Cause) { return CrateSpec(word, name == "add") }
 	c = c.in(args.value("-C")).in(path.Dir(args.value("--manifest-path")))
 	switch {
 	case args.onlyShows(), args.has("--list -n"):
 	case name == "install" && args.has("--path"):
-		r.locked(c.in(args.value("--path")), "", "Cargo.lock")
+		r.locked(c.in(args.value("--path")), "Cargo.toml", "Cargo.lock")
 	case oneOf(name, "add install binstall") && args.has("--git --path"):
 		r.doubt(args.value("--git --path"), NotRegistry)
 	case oneOf(name, "add install binstall"):
@@ -60,7 +60,7 @@ func (r *reader) cargo(c call) {
 		args.operands = withVersion(args.operands, "@", args.value("--precise"))
 		r.update(c, args, crate)
 	case name == "fetch", name == "vendor":
-		r.locked(c, "", "Cargo.lock")
+		r.locked(c, "Cargo.toml", "Cargo.lock")
 	default:
 		r.otherSubcommand(c, name)
 	}
@@ -124,11 +124,11 @@ func (r *reader) gem(c call) {
 	switch {
 	case args.onlyShows(), args.has("--explain --system"):
 	case oneOf(name, "install i") && (args.has("-g --file") || len(args.operands) == 0):
-		r.locked(c, "", "Gemfile.lock")
+		r.locked(c, "Gemfile", "Gemfile.lock")
 	case oneOf(name, "install i exec"):
-		r.addAll(withVersion(args.operands, ":", args.value("-v --version")), gemSpec)
+		r.addAll(withVersion(args.operands, ":", args.value("-v --version")), GemSpec)
 	case name == "update":
-		r.update(c, args, gemSpec)
+		r.update(c, args, GemSpec)
 	default:
 		r.otherSubcommand(c, name)
 	}
@@ -146,15 +146,15 @@ func (r *reader) bundle(c call) {
 	case name == "add" && args.has("--git --github --path"):
 		r.doubt(args.value("--git --github --path"), NotRegistry)
 	case name == "add":
-		r.addAll(withVersion(args.operands, ":", args.value("-v --version")), gemSpec)
+		r.addAll(withVersion(args.operands, ":", args.value("-v --version")), GemSpec)
 	case name == "update":
-		r.update(c, args, gemSpec)
+		r.update(c, args, GemSpec)
 	case name != "" && !oneOf(name, "install i"):
 		r.otherSubcommand(c, name)
 	case args.has("--gemfile"):
 		r.file(c, args.value("--gemfile")+".lock", lockfile.Bundler)
 	default:
-		r.locked(c, "", "Gemfile.lock", "gems.locked")
+		r.locked(c, "Gemfile", "Gemfile.lock", "gems.locked")
 	}
 }
 
@@ -256,11 +256,11 @@ func (r *reader) dart(c call) {
 	case name == "add" && (args.has("--git-url --path") || oneOf(args.value("-s --source"), "git path")):
 		r.doubt(c.String(), NotRegistry)
 	case name == "add":
-		r.addAll(operands, pubSpec)
+		r.addAll(operands, PubSpec)
 	case name == "upgrade":
 		args.operands = operands
-		r.update(c, args, pubSpec)
+		r.update(c, args, PubSpec)
 	case name == "get":
-		r.locked(c.in(args.value("-C --directory")), "", "pubspec.lock")
+		r.locked(c.in(args.value("-C --directory")), "pubspec.yaml", "pubspec.lock")
 	}
 }

@@ -81,6 +81,7 @@ const (
 	NotCovered    Cause = "its registry has no advisory data"
 	UnknownFolder Cause = "its folder is not known"
 	Unlocked      Cause = "it picks versions that are not locked yet"
+	Rewritten     Cause = "an earlier step of the command may change the files that it reads; run the install on its own"
 	Unparsable    Cause = "the command looks like an install but does not parse as shell"
 	OtherShell    Cause = "PowerShell and cmd are only read approximately"
 	TooLarge      Cause = "the command is past the limit on size, nesting or expansion"
@@ -88,7 +89,7 @@ const (
 
 // Parse reads a command for bash, sh or zsh.
 func Parse(command string) Plan {
-	r := newReader()
+	r := &reader{}
 	r.script(command, newScope())
 	return r.finish()
 }
@@ -96,7 +97,7 @@ func Parse(command string) Plan {
 // ParsePowerShell reads what it can of a PowerShell command, and doubts any
 // that looks like an install.
 func ParsePowerShell(command string) Plan {
-	r := newReader()
+	r := &reader{}
 	r.windowsScript(command, newScope())
 	return r.finish()
 }
@@ -108,9 +109,8 @@ type reader struct {
 	work     int
 	found    int // installs seen, repeats included
 	overflow bool
+	rewrites rewrites
 }
-
-func newReader() *reader { return &reader{} }
 
 func (r *reader) finish() Plan {
 	if r.overflow {
@@ -167,6 +167,9 @@ func (r *reader) project(c call, project Project) {
 		r.doubt(c.String(), UnknownFolder)
 		return
 	}
+	if r.rewrites.touches(project) {
+		r.doubt(c.String(), Rewritten)
+	}
 	same := func(p Project) bool {
 		return p.Dir == project.Dir && p.File == project.File && slices.Equal(p.Lockfiles, project.Lockfiles)
 	}
@@ -181,11 +184,17 @@ func (r *reader) locked(c call, manifest string, lockfiles ...string) {
 
 func (r *reader) file(c call, name string, kind lockfile.Kind) {
 	switch {
-	case isComputed(name), name == "-", name == "/dev/stdin":
+	case name == "-", name == "/dev/stdin":
+		r.requirementLines(c.shell.stdin)
+		r.doubt(c.String(), Computed)
+	case isComputed(name):
 		r.doubt(c.String(), Computed)
 	case strings.Contains(name, "://"):
 		r.doubt(name, NotRegistry)
 	default:
+		if kind == lockfile.Requirements {
+			r.requirementLines(r.rewrites.texts[path.Base(name)])
+		}
 		r.project(c, Project{File: join(c.dir, name), Kind: kind})
 	}
 }

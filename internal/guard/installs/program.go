@@ -52,6 +52,8 @@ func managerNamed(name string) func(*reader, call) {
 		return (*reader).bun
 	case "deno":
 		return (*reader).deno
+	case "expo", "ng":
+		return (*reader).frameworkAdd
 	case "pip":
 		return (*reader).pip
 	case "pip-sync":
@@ -147,6 +149,14 @@ func (r *reader) launcher(name string, c call) {
 		r.container(c)
 	case "conda", "mamba", "micromamba", "pyenv", "rbenv", "asdf", "nvm", "fnm", "volta", "mise", "direnv", "rustup", "hatch", "pixi":
 		r.environment(name, c)
+	case "git", "gh", "patch", "pip-compile", "tee", "rm", "mv", "cp", "ln", "sed", "perl", "curl", "wget":
+		r.editor(name, c)
+	case "op", "doppler", "infisical", "dotenvx", "aws-vault", "devbox", "flox", "nix":
+		if at := slices.IndexFunc(c.words, func(word string) bool { return oneOf(word, "-- -c --command") }); at >= 0 {
+			r.run(c.with(c.words[at+1:]))
+		}
+	case "nix-shell":
+		r.script(read(c.args(), "--run --command").value("--run --command"), r.shellFor(c))
 	default:
 		if valued, own, ok := wrapperSyntax(name); ok {
 			r.run(c.with(readLeading(c.args(), valued).from(own)))
@@ -161,6 +171,8 @@ func (r *reader) launcher(name string, c call) {
 func wrapperSyntax(name string) (valued string, own int, ok bool) {
 	switch name {
 	case "nohup", "setsid", "builtin", "noglob", "corepack", "unbuffer", "chronic", "arch", "winpty", "busybox", "fvm", "sfw", "rtk", "call":
+		return "", 0, true
+	case "ddev", "lando", "sail", "symfony", "xvfb-run":
 		return "", 0, true
 	case "exec":
 		return "-a", 0, true

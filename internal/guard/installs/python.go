@@ -78,6 +78,19 @@ func (r *reader) requirementFiles(c call, names []string) {
 	}
 }
 
+// requirementLines reads the plain lines of a requirements file that the command spells out.
+func (r *reader) requirementLines(text string) {
+	if !r.spend(len(text)) {
+		return
+	}
+	for line := range strings.Lines(text) {
+		line, _, _ = strings.Cut(line, "#")
+		if pkg, cause := PythonSpec(line); cause == "" && !strings.HasPrefix(pkg.Name, "-") {
+			r.add(line, pkg, "")
+		}
+	}
+}
+
 func (r *reader) pipSync(c call) {
 	switch args := read(c.args(), pipValued+" --pip-args --python-executable --config"); {
 	case args.onlyShows(), args.has("-n --version"):
@@ -181,6 +194,10 @@ func (r *reader) uv(c call) {
 			r.doubt(c.String(), Unlocked)
 		}
 		r.addAll(args.values("-P --upgrade-package"), PythonSpec)
+	case "lock":
+		r.write("uv.lock", computed)
+	case "pip compile", "export":
+		r.write(read(rest, "-o --output-file").value("-o --output-file"), computed)
 	case "tool install", "tool upgrade", "tool run":
 		r.pythonTool(c, args, "--from")
 	case "run":
@@ -214,6 +231,8 @@ func (r *reader) pythonProject(c call, valued, folderFlags, lock string) {
 		r.addAll(slices.Concat(args.operands, args.values("-e --editable")), PythonSpec)
 	case name == "update":
 		r.update(c, args, PythonSpec)
+	case name == "lock":
+		r.write(lock, computed)
 	case name == "install", name == "sync":
 		r.locked(c.in(args.value(folderFlags)), pyproject, lock)
 	default:
@@ -230,7 +249,7 @@ func (r *reader) pipenv(c call) {
 	case name == "install" && (len(args.operands) > 0 || args.has("-r --requirements -e --editable")):
 		r.pipInstall(c, args, args.operands)
 	case name == "install", name == "sync":
-		r.locked(c, "", "Pipfile.lock")
+		r.locked(c, "Pipfile", "Pipfile.lock")
 	case name == "update":
 		r.update(c, args, PythonSpec)
 	}

@@ -80,7 +80,9 @@ func (r *reader) statement(statement *syntax.Stmt, s *scope) (output string) {
 	}
 	defer func(stdin string) { s.stdin = stdin }(s.stdin)
 	for _, redirect := range statement.Redirs {
-		r.redirect(redirect, s)
+		if file := r.redirect(redirect, s); file != "" {
+			defer func() { r.write(file, output) }()
+		}
 	}
 	switch command := statement.Cmd.(type) {
 	case nil:
@@ -110,7 +112,8 @@ func (r *reader) statement(statement *syntax.Stmt, s *scope) (output string) {
 	return computed
 }
 
-func (r *reader) redirect(redirect *syntax.Redirect, s *scope) {
+// redirect returns the file that it writes, if any.
+func (r *reader) redirect(redirect *syntax.Redirect, s *scope) (written string) {
 	operand := r.text(redirect.Word, s)
 	switch redirect.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
@@ -119,7 +122,10 @@ func (r *reader) redirect(redirect *syntax.Redirect, s *scope) {
 		s.stdin = operand
 	case syntax.RdrIn:
 		s.stdin = computed
+	case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
+		return operand
 	}
+	return ""
 }
 
 func (r *reader) binary(command *syntax.BinaryCmd, s *scope) {

@@ -142,8 +142,8 @@ func PythonSpec(word string) (Package, Cause) {
 	return named(target.PyPI, name, exact)
 }
 
-// crateSpec reads name@requirement. To `cargo add`, 1.2.3 means ^1.2.3.
-func crateSpec(word string, adding bool) (Package, Cause) {
+// CrateSpec reads name@requirement. To `cargo add`, 1.2.3 means ^1.2.3.
+func CrateSpec(word string, adding bool) (Package, Cause) {
 	name, requirement := cutVersion(word)
 	if isLocation(word) {
 		return Package{}, NotRegistry
@@ -164,7 +164,8 @@ func goSpec(word string) (Package, Cause) {
 	return named(target.Go, name, plainVersion(query, 3))
 }
 
-func gemSpec(word string) (Package, Cause) {
+// GemSpec reads name:requirement.
+func GemSpec(word string) (Package, Cause) {
 	if isLocation(word) {
 		return Package{}, NotRegistry
 	}
@@ -198,7 +199,8 @@ func nugetSpec(word string) (Package, Cause) {
 	return named(target.NuGet, name, plainVersion(strings.Trim(version, "[]"), 1))
 }
 
-func pubSpec(word string) (Package, Cause) {
+// PubSpec reads name:constraint, also after dev: or override:.
+func PubSpec(word string) (Package, Cause) {
 	word = strings.TrimPrefix(strings.TrimPrefix(word, "dev:"), "override:")
 	name, constraint, _ := strings.Cut(strings.Replace(word, "@", ":", 1), ":")
 	switch {
