@@ -106,6 +106,10 @@ func (c *call) scanLockfile(ctx context.Context, in scanInput) (*scanResult, err
 	if err != nil {
 		return nil, err
 	}
+	// With nothing in it, "clean" would more often mean the wrong file than a safe project.
+	if len(result.Observations) == 0 && result.Summary.Outcome == check.Clean {
+		return nil, diag.Errorf(diag.InvalidTarget, "if the project has dependencies, lock them and scan again", "%s lists no packages", in.shown())
+	}
 	batch, err := c.batchResult(result, in.paging)
 	if err != nil {
 		return nil, err

@@ -72,6 +72,7 @@ func TestBadArguments(t *testing.T) {
 		{"query", `{"ecosystem":"npm","name":"padder"}`, diag.InvalidTarget, "version is missing"},
 		{"query", `{"ecosystem":"npm","name":"padder","version":1.10}`, diag.InvalidUsage, `"version" must be a string`},
 		{"query", `{"ecosystem":"npm","package":"padder","version":"1"}`, diag.InvalidUsage, `no parameter "package"`},
+		{"scan_lockfile", content("package-lock.json", `{"lockfileVersion":3,"packages":{"":{}}}`), diag.InvalidTarget, "lists no packages"},
 		{"query", npm("pad\nder", "1.0.0"), diag.InvalidTarget, "control character"},
 		{"query", npm(strings.Repeat("a", 3000), "1.0.0"), diag.InvalidTarget, "limit of 2048"},
 		{"query_batch", `{"packages":[]}`, diag.InvalidUsage, "no package"},
