@@ -64,7 +64,7 @@ func decompress(sources string) time.Duration {
 	for _, path := range paths {
 		switch path = filepath.Join(sources, path); {
 		case strings.HasSuffix(path, ".gz"):
-			gunzip(path)
+			gunzip(io.Discard, path)
 		case strings.HasSuffix(path, ".zip"):
 			archive, err := zip.OpenReader(path)
 			must(err)

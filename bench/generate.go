@@ -26,7 +26,9 @@ const realAdvisories = 300_000
 func generateFeeds(corpus, out string) {
 	must(os.CopyFS(out, os.DirFS(corpus)))
 	random := rand.New(rand.NewPCG(1, 1))
-	scored := cveID.FindAllString(gunzip(filepath.Join(corpus, "epss", "epss_scores-current.csv.gz")), -1)
+	var scores strings.Builder
+	gunzip(&scores, filepath.Join(corpus, "epss", "epss_scores-current.csv.gz"))
+	scored := cveID.FindAllString(scores.String(), -1)
 
 	extend(corpus, out, "cvelist/cves.zip", func(records []*zip.File, add func(name, text string)) {
 		recorded := map[string]bool{}
@@ -133,13 +135,12 @@ func read(record *zip.File) string {
 	return string(text)
 }
 
-func gunzip(path string) string {
+func gunzip(out io.Writer, path string) {
 	file, err := os.Open(path)
 	must(err)
 	defer file.Close()
 	stream, err := gzip.NewReader(file)
 	must(err)
-	text, err := io.ReadAll(stream)
+	_, err = io.Copy(out, stream)
 	must(err)
-	return string(text)
 }

@@ -26,7 +26,7 @@
 //
 // The directory is a record that lists each section's name, offset and length:
 //
-//	text             long texts and references, which matching never reads
+//	text             long texts and references, compressed (text.go); matching never reads them
 //	advisories       a record for each OSV record
 //	vulnerabilities  a record for each CVE, and for each id known only as an alias
 //	packages         a record for each package: its advisories' ordered intervals

@@ -137,14 +137,6 @@ func (s *Snapshot) VulnerabilityAt(ref Ref) (*Vulnerability, error) {
 	return readRecord(s, ref, (*Vulnerability).decode)
 }
 
-// TextAt follows a reference to a long text. The zero Ref gives an empty one.
-func (s *Snapshot) TextAt(ref Ref) (*Text, error) {
-	if ref == 0 {
-		return &Text{}, nil
-	}
-	return readRecord(s, ref, (*Text).decode)
-}
-
 // Listing is what a snapshot's name lists say of a name.
 type Listing uint8
 
@@ -178,8 +170,8 @@ func (s *Snapshot) find(name string) (extent, bool) {
 	return extent{}, false
 }
 
-func readRecord[T any](s *Snapshot, ref Ref, decode func(*T, *decoder)) (*T, error) {
-	offset := uint64(ref)
+// recordBytes returns part of the mapping, which the caller must not keep.
+func (s *Snapshot) recordBytes(offset uint64) ([]byte, error) {
 	prefix, err := s.blocks.read(offset, min(binary.MaxVarintLen32, s.blocks.bodyLength()-offset))
 	if err != nil {
 		return nil, err
@@ -188,13 +180,17 @@ func readRecord[T any](s *Snapshot, ref Ref, decode func(*T, *decoder)) (*T, err
 	if width <= 0 {
 		return nil, damaged("the record at byte %d has no length", offset)
 	}
-	content, err := s.blocks.read(offset+uint64(width), length)
+	return s.blocks.read(offset+uint64(width), length)
+}
+
+func readRecord[T any](s *Snapshot, ref Ref, decode func(*T, *decoder)) (*T, error) {
+	content, err := s.recordBytes(uint64(ref))
 	if err != nil {
 		return nil, err
 	}
 	record, d := new(T), decoder{rest: string(content)}
 	if decode(record, &d); d.failed {
-		return nil, damaged("the record at byte %d is malformed", offset)
+		return nil, damaged("the record at byte %d is malformed", ref)
 	}
 	return record, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/vulngraph/vulngraph/internal/affected"
@@ -130,6 +131,35 @@ func TestCutFileDoesNotOpen(t *testing.T) {
 	for size := range file {
 		if _, err := snapshot.FromBytes(file[:size]); !diag.Is(err, diag.DatasetInvalid) {
 			t.Fatalf("%d of %d bytes gave %v", size, len(file), err)
+		}
+	}
+}
+
+func TestTextsAcrossChunks(t *testing.T) {
+	var file bytes.Buffer
+	w := snapshot.NewWriter(&file)
+	texts, plainSize := map[snapshot.Ref]*snapshot.Text{}, 0
+	// Lengths from nothing to several chunks.
+	for i := range 120 {
+		text := &snapshot.Text{Details: strings.Repeat(fmt.Sprint(i, " "), i*i*i/40), References: []string{fmt.Sprint(i)}}
+		texts[w.AddText(text.Encode())] = text
+		plainSize += len(text.Details)
+	}
+	if _, err := w.Finish(snapshot.Meta{}); err != nil {
+		t.Fatal(err)
+	}
+	s, err := snapshot.FromBytes(file.Bytes())
+	if err != nil || len(texts) != 120 || file.Len() > plainSize/10 {
+		t.Fatalf("%d texts of %d bytes took %d: %v", len(texts), plainSize, file.Len(), err)
+	}
+	for ref, want := range texts {
+		if got, err := s.TextAt(ref); err != nil || !reflect.DeepEqual(got, want) {
+			t.Fatalf("text %s reads back differently: %v", want.References[0], err)
+		}
+	}
+	for _, ref := range []snapshot.Ref{1, 1025 << 16, 1 << 60} {
+		if _, err := s.TextAt(ref); !diag.Is(err, diag.DatasetInvalid) {
+			t.Errorf("the stray reference %#x gave %v", ref, err)
 		}
 	}
 }

@@ -26,6 +26,7 @@ type Writer struct {
 	hashes   []byte // of the finished blocks of this level
 	sections []section
 	indexes  map[string][]indexEntry
+	chunk    []byte // texts that wait to be compressed
 	scratch  encoder
 	prefix   [binary.MaxVarintLen64]byte
 }
@@ -40,12 +41,6 @@ func NewWriter(out io.Writer) *Writer {
 	w := &Writer{out: bufio.NewWriterSize(out, WriteSize), indexes: map[string][]indexEntry{}}
 	w.write(binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion))
 	return w
-}
-
-// AddText adds a long text.
-func (w *Writer) AddText(text EncodedText) Ref {
-	w.enter(textSection)
-	return w.writeRecord(text)
 }
 
 // AddAdvisory adds an OSV record. Of two with one id, a look-up finds the first.
@@ -141,6 +136,7 @@ func (w *Writer) enter(name string) {
 }
 
 func (w *Writer) leave() {
+	w.flushChunk()
 	if len(w.sections) > 0 {
 		last := &w.sections[len(w.sections)-1]
 		last.length = w.offset - last.offset

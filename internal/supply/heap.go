@@ -18,7 +18,8 @@ const (
 	pacingPeriod = 50 * time.Millisecond
 )
 
-// paceCollector steers the garbage collector until stop is called.
+// paceCollector steers the garbage collector until stop is called, which also
+// hands the build's memory back: an update goes on to map the whole snapshot.
 func paceCollector() (stop func()) {
 	percent := maxGCPercent
 	before := debug.SetGCPercent(percent)
@@ -41,6 +42,7 @@ func paceCollector() (stop func()) {
 	return func() {
 		done <- struct{}{}
 		debug.SetGCPercent(before)
+		debug.FreeOSMemory()
 	}
 }
 
