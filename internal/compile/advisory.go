@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vulngraph/vulngraph/internal/affected"
 	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
@@ -20,23 +19,26 @@ const (
 
 // advisory is an OSV record, reduced to what a snapshot keeps.
 type advisory struct {
-	snapshot.Advisory
+	id, source           string
+	aliases, cves        []string
+	withdrawn, malicious bool
+	// facts has the fields that linking has no use for.
+	facts    snapshot.PackedAdvisory
 	modified int64
 	// settled is set when its CVEs do not depend on a package's other advisories.
 	settled bool
 	// narrowest is the fewest CVEs that any package's other advisories left it.
-	narrowest []string
-	claims    []claim
-	text      spooled
-	ref       snapshot.Ref
+	narrowest    []string
+	claims       []claim
+	text         spooled
+	ref, textRef snapshot.Ref
 }
 
 // claim is all of an advisory's entries for one package.
 type claim struct {
 	packageKey
-	name          string
-	informational string
-	versions      affected.Versions
+	name  string
+	facts snapshot.PackedClaim
 }
 
 type packageKey struct {
@@ -49,27 +51,40 @@ func (a packageKey) compare(b packageKey) int {
 }
 
 func reduceAdvisory(record *feed.Advisory) *advisory {
-	a := &advisory{
-		Advisory: snapshot.Advisory{
-			ID:        record.ID,
-			Source:    record.Source,
-			Aliases:   record.Aliases,
-			Summary:   strings.Clone(safetext.Line(cmp.Or(record.Summary, record.Details), maxSummary)),
-			Published: snapshot.DateOf(record.Published),
-			Modified:  snapshot.DateOf(record.Modified),
-			Withdrawn: record.Withdrawn,
-			Malicious: record.Malicious || saysMalware(record.Summary, record.Details),
-			Rating:    verdict.ParseSeverity(record.SeverityWord),
-			CWEs:      record.CWEs,
-		},
-		modified: record.Modified.Unix(),
-		claims:   reduceEntries(record.Affected),
+	facts := snapshot.Advisory{
+		Summary:   safetext.Line(cmp.Or(record.Summary, record.Details), maxSummary),
+		Published: snapshot.DateOf(record.Published),
+		Modified:  snapshot.DateOf(record.Modified),
+		Rating:    verdict.ParseSeverity(record.SeverityWord),
+		CWEs:      record.CWEs,
 	}
 	for _, vector := range record.Vectors {
-		a.Score = higher(a.Score, scoreVector(vector))
+		facts.Score = higher(facts.Score, scoreVector(vector))
 	}
-	a.CVEs, a.settled = ownCVEs(record)
+	a := &advisory{
+		id: record.ID, source: record.Source, aliases: record.Aliases,
+		withdrawn: record.Withdrawn,
+		malicious: record.Malicious || saysMalware(record.Summary, record.Details),
+		facts:     facts.Pack(),
+		modified:  record.Modified.Unix(),
+		claims:    reduceEntries(record.Affected),
+	}
+	a.cves, a.settled = ownCVEs(record)
 	return a
+}
+
+// stored returns the record as a snapshot has it, but for its packages and techniques.
+func (a *advisory) stored() snapshot.Advisory {
+	s := a.facts.Unpack()
+	s.ID, s.Source, s.Aliases, s.CVEs = a.id, a.source, a.aliases, a.cves
+	s.Withdrawn, s.Malicious, s.Text = a.withdrawn, a.malicious, a.textRef
+	return s
+}
+
+// counts leaves out OSV's entries for ecosystems that are not covered: a few
+// strays from other archives must not pass for that ecosystem's data.
+func (a *advisory) counts(c *claim, covered []target.Ecosystem) bool {
+	return a.source != verdict.SourceOSV || slices.Contains(covered, c.ecosystem)
 }
 
 // ownCVEs picks the CVEs that a record is about. Aliases often name a
@@ -118,19 +133,11 @@ func mergeCopies(a, b *advisory) *advisory {
 	}
 	claims := slices.Concat(a.claims, b.claims)
 	slices.SortFunc(claims, func(x, y claim) int {
-		if order := x.compare(y.packageKey); order != 0 {
-			return order
-		}
-		return compareContent(x, y)
+		return cmp.Or(x.compare(y.packageKey), cmp.Compare(x.name, y.name), cmp.Compare(x.facts, y.facts))
 	})
-	if compareContent(a.content(), b.content()) > 0 {
+	if cmp.Or(compareContent(a.stored(), b.stored()), compareContent(a.settled, b.settled), a.text.compare(b.text)) > 0 {
 		a = b
 	}
-	a.claims = slices.CompactFunc(claims, func(x, y claim) bool { return x.packageKey == y.packageKey && compareContent(x, y) == 0 })
-	return a
-}
-
-func (a advisory) content() advisory {
-	a.claims, a.text.offset = nil, 0
+	a.claims = slices.Compact(claims)
 	return a
 }

@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 	"github.com/vulngraph/vulngraph/internal/target"
@@ -28,7 +28,9 @@ type collector struct {
 	// retired holds every ATT&CK technique, and whether it is out of use.
 	retired  map[string]bool
 	licenses []feed.License
-	names    map[target.Ecosystem][]snapshot.NameHash
+	// model is the licence section, which takes the place of the licences.
+	model []byte
+	names map[target.Ecosystem][]snapshot.NameHash
 }
 
 type advisoryKey struct{ id, source string }
@@ -65,7 +67,7 @@ func (c *collector) threat(id string) *threat {
 func (c *collector) Advisory(record feed.Advisory) {
 	next := reduceAdvisory(&record)
 	next.text = c.texts.addText(record.Details, record.References)
-	key := advisoryKey{record.ID, record.Source}
+	key := advisoryKey{next.id, next.source}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if held := c.advisories[key]; held != nil {
@@ -79,7 +81,7 @@ func (c *collector) CVE(record feed.CVE) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	v := c.vulnerability(record.ID)
-	if v.record == nil || cmp.Or(cmp.Compare(next.modified, v.record.modified), compareContent(next.content(), v.record.content())) > 0 {
+	if !v.record.exists() || next.compare(v.record) > 0 {
 		v.record = next
 	}
 }
@@ -137,11 +139,14 @@ func (c *collector) Technique(technique feed.Technique) {
 	c.retired[technique.ID] = technique.Retired && (retired || !seen)
 }
 
-func (c *collector) License(license feed.License) {
+func (c *collector) License(entry feed.License) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.licenses = append(c.licenses, license)
+	c.licenses = append(c.licenses, entry)
 }
+
+// trainModel is called once the licences' one source has been read.
+func (c *collector) trainModel() { c.model, c.licenses = license.Train(c.licenses), nil }
 
 func (c *collector) Name(ecosystem target.Ecosystem, name string) {
 	hash := snapshot.HashName(ecosystem, name)

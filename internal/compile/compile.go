@@ -78,9 +78,6 @@ func Build(ctx context.Context, in Input, out io.Writer) (*Report, error) {
 	if len(meta.Ecosystems) == 0 {
 		return nil, diag.Errorf(diag.BuildFailed, "download them with `vulngraph data fetch`", "the sources hold no OSV records of any ecosystem")
 	}
-	// Linking and writing leave a core free.
-	model := make(chan []byte, 1)
-	go func() { model <- train(records.licenses) }()
 	linked := link(records, meta.Ecosystems)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -90,8 +87,8 @@ func Build(ctx context.Context, in Input, out io.Writer) (*Report, error) {
 	if meta.Edges, err = write(w, linked, records); err != nil {
 		return nil, writeFailure(err)
 	}
-	if section := <-model; section != nil {
-		w.AddSection(license.Section, section)
+	if records.model != nil {
+		w.AddSection(license.Section, records.model)
 	}
 	id, err := w.Finish(meta)
 	if err != nil {
@@ -100,18 +97,11 @@ func Build(ctx context.Context, in Input, out io.Writer) (*Report, error) {
 	return &Report{ID: id, Nodes: meta.Nodes, Edges: meta.Edges, Sources: sources}, nil
 }
 
-func train(licenses []feed.License) []byte {
-	if len(licenses) == 0 {
-		return nil
-	}
-	return license.Train(licenses)
-}
-
 func writeFailure(err error) error {
 	return diag.Errorf(diag.BuildFailed, "check that the output folder is writable and has room", "cannot write the snapshot: %w", err)
 }
 
-func read(ctx context.Context, in Input, sink feed.Sink) ([]SourceReport, error) {
+func read(ctx context.Context, in Input, sink *collector) ([]SourceReport, error) {
 	reports := make([]SourceReport, len(in.Feeds)+len(in.Extras))
 	group, ctx := errgroup.WithContext(ctx)
 	// Archives use every core themselves; this keeps the cores busy during plain files.
@@ -121,6 +111,9 @@ func read(ctx context.Context, in Input, sink feed.Sink) ([]SourceReport, error)
 		group.Go(func() (err error) {
 			reports[i].Source = source
 			reports[i].Stats, err = feed.Read(ctx, in.Sources, source, sink)
+			if err == nil && source.Kind == feed.KindLicenseDB {
+				sink.trainModel()
+			}
 			return err
 		})
 	}
@@ -135,12 +128,13 @@ func read(ctx context.Context, in Input, sink feed.Sink) ([]SourceReport, error)
 	return reports, group.Wait()
 }
 
-// readingOrder puts the CVE List first. Its archive's directory takes about
-// 100 MB, which should be free again before the advisories fill the heap.
+// readingOrder puts the CVE List and the licences first. The one's directory and
+// the other's training take over 100 MB each, which should be free again before
+// the advisories fill the heap.
 func readingOrder(feeds []feed.Source) []int {
 	var first, rest []int
 	for i, source := range feeds {
-		if source.Kind == feed.KindCVEList {
+		if source.Kind == feed.KindCVEList || source.Kind == feed.KindLicenseDB {
 			first = append(first, i)
 		} else {
 			rest = append(rest, i)

@@ -4,9 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/vulngraph/vulngraph/internal/snapshot"
 	"github.com/vulngraph/vulngraph/internal/target"
-	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
 // linkedPackage is a package with the live advisories that name it, by id.
@@ -27,19 +25,13 @@ type issue struct {
 	claims []int
 }
 
-// groupByPackage leaves out OSV's entries for ecosystems that are not covered:
-// a few strays from other archives must not pass for that ecosystem's data.
 func groupByPackage(advisories []*advisory, covered []target.Ecosystem) []*linkedPackage {
 	packages := map[target.Ecosystem][]*linkedPackage{}
 	byKey := make(map[packageKey]*linkedPackage, len(advisories))
 	for _, a := range advisories {
 		for i := range a.claims {
 			c := &a.claims[i]
-			if a.Source == verdict.SourceOSV && !slices.Contains(covered, c.ecosystem) {
-				continue
-			}
-			a.Packages = append(a.Packages, snapshot.PackageName{Ecosystem: c.ecosystem, Name: c.name})
-			if a.Withdrawn {
+			if a.withdrawn || !a.counts(c, covered) {
 				continue
 			}
 			pkg := byKey[c.packageKey]
@@ -49,7 +41,6 @@ func groupByPackage(advisories []*advisory, covered []target.Ecosystem) []*linke
 			}
 			pkg.claims = append(pkg.claims, linkedClaim{c, a})
 		}
-		a.Packages = slices.Compact(a.Packages)
 	}
 	sorted := make([]*linkedPackage, 0, len(byKey))
 	for _, ecosystem := range slices.Sorted(maps.Keys(packages)) {
@@ -86,16 +77,16 @@ func (p *linkedPackage) formIssues(c *collector) {
 // cites none loses those that another advisory names alone, unless that is all of them.
 func (p *linkedPackage) cvesOf(a *advisory) []string {
 	if a.settled {
-		return a.CVEs
+		return a.cves
 	}
-	own := slices.DeleteFunc(slices.Clone(a.CVEs), func(cve string) bool {
+	own := slices.DeleteFunc(slices.Clone(a.cves), func(cve string) bool {
 		return slices.ContainsFunc(p.claims, func(other linkedClaim) bool {
-			cves := other.advisory.CVEs
-			return len(cves) == 1 && cves[0] == cve && len(cveAliases(other.advisory.Aliases)) <= 1
+			cves := other.advisory.cves
+			return len(cves) == 1 && cves[0] == cve && len(cveAliases(other.advisory.aliases)) <= 1
 		})
 	})
 	if len(own) == 0 {
-		return a.CVEs
+		return a.cves
 	}
 	if a.narrowest == nil || len(own) < len(a.narrowest) {
 		a.narrowest = own
@@ -119,7 +110,7 @@ func (p *linkedPackage) groupByAlias(claims []int) [][]int {
 	for i, index := range claims {
 		leader[i] = i
 		a := p.claims[index].advisory
-		for _, id := range append([]string{a.ID}, a.Aliases...) {
+		for _, id := range append([]string{a.id}, a.aliases...) {
 			if other, seen := firstWithID[id]; seen {
 				x, y := find(i), find(other)
 				leader[max(x, y)] = min(x, y)

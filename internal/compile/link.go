@@ -15,17 +15,18 @@ type graph struct {
 	packages        []*linkedPackage
 	advisories      []*advisory
 	vulnerabilities []*vulnerability
+	covered         []target.Ecosystem
 	techniques      techniqueMap
 	// reference counts the CWE, CAPEC and ATT&CK entries behind the links.
 	reference int
 }
 
 func link(c *collector, covered []target.Ecosystem) *graph {
-	g := &graph{techniques: techniquesByWeakness(c), reference: c.weaknesses + len(c.patterns) + len(c.retired)}
+	g := &graph{covered: covered, techniques: techniquesByWeakness(c), reference: c.weaknesses + len(c.patterns) + len(c.retired)}
 	var scoring sync.WaitGroup
 	scoring.Go(func() { c.scores = sortedByID(c.scores, func(row epssRow) string { return row.cve }, nil) })
 
-	g.advisories = sortedByID(values(c.advisories), func(a *advisory) string { return a.ID },
+	g.advisories = sortedByID(values(c.advisories), func(a *advisory) string { return a.id },
 		func(a, b *advisory) int { return cmp.Compare(sourceRank(a), sourceRank(b)) })
 	g.packages = groupByPackage(g.advisories, covered)
 	for _, pkg := range g.packages {
@@ -46,32 +47,32 @@ func values[K comparable, V any](m map[K]V) []V {
 
 // sourceRank puts OSV's record before a team's record of the same id.
 func sourceRank(a *advisory) string {
-	if a.Source == verdict.SourceOSV {
+	if a.source == verdict.SourceOSV {
 		return ""
 	}
-	return a.Source
+	return a.source
 }
 
 // linkAliases makes every alias lead to its advisories. A CVE that some
 // advisories are about is not also linked to those that only mention it.
 func linkAliases(c *collector, advisories []*advisory) {
 	for _, a := range advisories {
-		if a.Withdrawn {
+		if a.withdrawn {
 			continue
 		}
 		if a.narrowest != nil {
-			a.CVEs = a.narrowest
+			a.cves = a.narrowest
 		}
-		for _, cve := range a.CVEs {
+		for _, cve := range a.cves {
 			v := c.vulnerability(cve)
-			v.advisories = append(v.advisories, a.ID)
+			v.advisories = append(v.advisories, a.id)
 		}
 	}
 	mentions := map[string][]string{}
 	for _, a := range advisories {
-		for _, alias := range a.Aliases {
+		for _, alias := range a.aliases {
 			if v := c.vulnerabilities[alias]; v == nil || len(v.advisories) == 0 {
-				mentions[alias] = append(mentions[alias], a.ID)
+				mentions[alias] = append(mentions[alias], a.id)
 			}
 		}
 	}

@@ -8,8 +8,17 @@ import (
 	"github.com/vulngraph/vulngraph/internal/affected"
 	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/snapshot"
+	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/version"
 )
+
+// draftClaim is a claim while its entries are added.
+type draftClaim struct {
+	ecosystem     target.Ecosystem
+	informational string
+	versions      affected.Versions
+}
 
 // reduceEntries gives one claim for each package that a record names.
 func reduceEntries(entries []feed.Affected) []claim {
@@ -18,20 +27,21 @@ func reduceEntries(entries []feed.Affected) []claim {
 	}
 	slices.SortStableFunc(entries, func(a, b feed.Affected) int { return keyOf(&a).compare(keyOf(&b)) })
 	claims := make([]claim, 0, 1)
-	for i := range entries {
-		entry := &entries[i]
-		if key := keyOf(entry); i == 0 || claims[len(claims)-1].packageKey != key {
-			claims = append(claims, claim{packageKey: key, name: entry.Name})
+	for len(entries) > 0 {
+		key, name := keyOf(&entries[0]), entries[0].Name
+		draft := draftClaim{ecosystem: key.ecosystem}
+		for more := true; more; more = len(entries) > 0 && keyOf(&entries[0]) == key {
+			draft.add(&entries[0])
+			entries = entries[1:]
 		}
-		claims[len(claims)-1].add(entry)
-	}
-	for i := range claims {
-		claims[i].dropCoveredVersions()
+		draft.dropCoveredVersions()
+		facts := snapshot.Claim{Informational: draft.informational, Versions: draft.versions}
+		claims = append(claims, claim{key, name, facts.Pack()})
 	}
 	return claims
 }
 
-func (c *claim) add(entry *feed.Affected) {
+func (c *draftClaim) add(entry *feed.Affected) {
 	c.informational = cmp.Or(c.informational, safetext.Line(entry.Informational, maxSummary))
 	versions := &c.versions
 	before, sawGit := len(versions.Intervals), false
@@ -52,7 +62,7 @@ func (c *claim) add(entry *feed.Affected) {
 	}
 }
 
-func (c *claim) addRange(r feed.Range, lastKnown string) {
+func (c *draftClaim) addRange(r feed.Range, lastKnown string) {
 	events := eventsOf(r)
 	if r.Type != feed.SemVerRange && r.Type != feed.EcosystemRange {
 		c.versions.Doubt = affected.UnorderedBound // a type of range that came after this program
@@ -111,7 +121,7 @@ func knownEnd(lastKnown string) (affected.End, string) {
 
 // dropCoveredVersions keeps only the listed versions that no interval holds.
 // OSV spells out most ranges version by version, which would be most of a snapshot.
-func (c *claim) dropCoveredVersions() {
+func (c *draftClaim) dropCoveredVersions() {
 	intervals, scheme := c.versions.Intervals, c.ecosystem.Scheme()
 	// Versions are listed in runs, so the interval that held one is tried first for the next.
 	at := 0

@@ -38,7 +38,9 @@ func TestWithScores(t *testing.T) {
 		return snapshot.EPSS{Scored: true, Probability: probability, Percentile: percentile}
 	}
 	want := []vulnerability{{id: "A", epss: scored(1, 2)}, {id: "B"}, {id: "C", epss: scored(5, 6), ref: 1}, {id: "D", epss: scored(0, 0)}, {id: "E"}}
-	if !slices.EqualFunc(all, want, func(a *vulnerability, b vulnerability) bool { return a.id == b.id && a.epss == b.epss && a.ref == b.ref }) {
+	if !slices.EqualFunc(all, want, func(a *vulnerability, b vulnerability) bool {
+		return a.id == b.id && a.epss == b.epss && a.ref == b.ref
+	}) {
 		t.Errorf("got %d vulnerabilities, or other scores than %v", len(all), want)
 	}
 }

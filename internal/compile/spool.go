@@ -3,6 +3,7 @@ package compile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -43,6 +44,11 @@ type spooled struct {
 	hash   uint64
 }
 
+// compare is a fixed order of contents. The offset has no part in it, as that depends on the order of arrival.
+func (s spooled) compare(other spooled) int {
+	return cmp.Or(cmp.Compare(s.length, other.length), cmp.Compare(s.hash, other.hash))
+}
+
 func newSpool(dir string) (*spool, error) {
 	s := &spool{}
 	var out io.Writer = &s.memory
@@ -65,16 +71,16 @@ func (s *spool) addText(details string, references []string) spooled {
 	for i, reference := range text.References {
 		text.References[i] = safetext.Cut(reference, maxURL)
 	}
-	return s.add(text.Encode())
+	return s.add(string(text.Pack()))
 }
 
-func (s *spool) add(encoded []byte) spooled {
-	place := spooled{length: len(encoded), hash: xxhash.Sum64(encoded)}
+func (s *spool) add(encoded string) spooled {
+	place := spooled{length: len(encoded), hash: xxhash.Sum64String(encoded)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	place.offset = s.size
 	s.size += int64(len(encoded))
-	_, _ = s.out.Write(encoded) // the writer keeps an error for rewind
+	_, _ = s.out.WriteString(encoded) // the writer keeps an error for rewind
 	return place
 }
 
@@ -87,13 +93,13 @@ func (s *spool) rewind() {
 	}
 }
 
-// read returns a text, which is good until the next call.
-func (s *spool) read(text spooled) []byte {
+// read returns a text. What it returns after a failure means nothing.
+func (s *spool) read(text spooled) string {
 	s.buffer = slices.Grow(s.buffer[:0], text.length)[:text.length]
 	if s.err == nil {
 		_, s.err = s.source.ReadAt(s.buffer, text.offset)
 	}
-	return s.buffer
+	return string(s.buffer)
 }
 
 func (s *spool) close() {

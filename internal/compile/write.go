@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vulngraph/vulngraph/internal/snapshot"
+	"github.com/vulngraph/vulngraph/internal/target"
 )
 
 // write stores everything but the licences, and returns the number of links between the records.
@@ -26,15 +27,13 @@ func writeTexts(w *snapshot.Writer, g *graph, texts *spool) {
 		if text.length == 0 {
 			return 0
 		}
-		return w.AddText(texts.read(text))
+		return w.AddText(snapshot.PackedText(texts.read(text)))
 	}
 	for _, a := range g.advisories {
-		a.Text = transfer(a.text)
+		a.textRef = transfer(a.text)
 	}
 	for _, v := range g.vulnerabilities {
-		if v.record != nil {
-			v.record.textRef = transfer(v.record.text)
-		}
+		v.textRef = transfer(v.record.text)
 	}
 }
 
@@ -43,21 +42,21 @@ func writeTexts(w *snapshot.Writer, g *graph, texts *spool) {
 func writeAdvisories(w *snapshot.Writer, g *graph) (edges int) {
 	add := func(a *advisory) {
 		if a.ref == 0 {
-			stored := a.Advisory
-			stored.Techniques = g.techniques.of(a.CWEs)
+			stored := a.stored()
+			stored.Packages, stored.Techniques = a.packageNames(g.covered), g.techniques.of(stored.CWEs)
 			a.ref = w.AddAdvisory(&stored)
 			edges += len(stored.Packages) + len(stored.CWEs) + len(stored.Techniques)
 		}
 	}
 	// An id that two sources use must lead to OSV's record, which sorts first.
 	for i := 1; i < len(g.advisories); i++ {
-		if g.advisories[i].ID == g.advisories[i-1].ID {
+		if g.advisories[i].id == g.advisories[i-1].id {
 			add(g.advisories[i-1])
 		}
 	}
 	for _, pkg := range g.packages {
 		for _, claim := range pkg.claims {
-			if !claim.advisory.Malicious {
+			if !claim.advisory.malicious {
 				add(claim.advisory)
 			}
 		}
@@ -66,6 +65,16 @@ func writeAdvisories(w *snapshot.Writer, g *graph) (edges int) {
 		add(a)
 	}
 	return edges
+}
+
+func (a *advisory) packageNames(covered []target.Ecosystem) []snapshot.PackageName {
+	var names []snapshot.PackageName
+	for i := range a.claims {
+		if c := &a.claims[i]; a.counts(c, covered) {
+			names = append(names, snapshot.PackageName{Ecosystem: c.ecosystem, Name: c.name})
+		}
+	}
+	return slices.Compact(names)
 }
 
 func writeVulnerabilities(w *snapshot.Writer, g *graph, texts *spool) (edges int) {
@@ -90,7 +99,9 @@ func writeVulnerabilities(w *snapshot.Writer, g *graph, texts *spool) (edges int
 func (p *linkedPackage) stored() *snapshot.Package {
 	stored := &snapshot.Package{Ecosystem: p.ecosystem, Key: p.key}
 	for _, c := range p.claims {
-		stored.Claims = append(stored.Claims, snapshot.Claim{Advisory: c.advisory.ref, Informational: c.informational, Versions: c.versions})
+		next := c.facts.Unpack()
+		next.Advisory = c.advisory.ref
+		stored.Claims = append(stored.Claims, next)
 	}
 	for _, issue := range p.issues {
 		next := snapshot.Issue{Claims: issue.claims}

@@ -76,7 +76,8 @@ func (r *reader) archive(ctx context.Context, file fs.File, wanted func(name str
 	return r.entries(ctx, archive, wanted, use)
 }
 
-// entries hands the wanted entries to use, on all cores.
+// entries hands the wanted entries to use, on all cores. It uses up the
+// archive's directory, which for a real feed is a hundred megabytes.
 func (r *reader) entries(ctx context.Context, archive *zip.Reader, wanted func(name string) bool, use recordFunc) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
@@ -89,6 +90,7 @@ func (r *reader) entries(ctx context.Context, archive *zip.Reader, wanted func(n
 					return nil
 				}
 				entry := archive.File[next]
+				archive.File[next] = nil
 				if !wanted(entry.Name) {
 					continue
 				}

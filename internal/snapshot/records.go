@@ -108,15 +108,9 @@ func (v *Vulnerability) decode(d *decoder) {
 	v.Text = Ref(d.number())
 }
 
-// EncodedText is a Text in its stored form, which a build can set aside on disk.
-type EncodedText []byte
-
-// Encode returns the stored form.
-func (t *Text) Encode() EncodedText {
-	e := make(encoder, 0, len(t.Details)+80*len(t.References)+8)
+func (t *Text) encode(e *encoder) {
 	e.text(t.Details)
 	e.texts(t.References)
-	return EncodedText(e)
 }
 
 func (t *Text) decode(d *decoder) { t.Details, t.References = d.text(), d.texts() }

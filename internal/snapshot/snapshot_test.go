@@ -35,7 +35,7 @@ func write(t *testing.T, packages int) ([]byte, content) {
 		Listings: [3]snapshot.Listing{snapshot.Listed, snapshot.NotListed, snapshot.NoNameList},
 		Section:  []byte("extra"),
 	}
-	text := w.AddText(c.Text.Encode())
+	text := w.AddText(c.Text.Pack())
 	c.Advisory = &snapshot.Advisory{
 		ID: "T-1-1", Source: "osv", Aliases: []string{"A-1-1"}, CVEs: []string{"CVE-2020-0001"}, Summary: "summary", Published: 1, Modified: 2,
 		Withdrawn: true, Malicious: true, Score: score, Rating: verdict.High, CWEs: []int{79}, Techniques: []string{"T1190"},
@@ -142,7 +142,7 @@ func TestTextsAcrossChunks(t *testing.T) {
 	// Lengths from nothing to several chunks.
 	for i := range 120 {
 		text := &snapshot.Text{Details: strings.Repeat(fmt.Sprint(i, " "), i*i*i/40), References: []string{fmt.Sprint(i)}}
-		texts[w.AddText(text.Encode())] = text
+		texts[w.AddText(text.Pack())] = text
 		plainSize += len(text.Details)
 	}
 	if _, err := w.Finish(snapshot.Meta{}); err != nil {

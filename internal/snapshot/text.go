@@ -20,7 +20,7 @@ const (
 )
 
 // AddText adds a long text.
-func (w *Writer) AddText(text EncodedText) Ref {
+func (w *Writer) AddText(text PackedText) Ref {
 	w.enter(textSection)
 	ref := Ref(w.offset<<chunkBits | uint64(len(w.chunk)))
 	w.chunk = append(binary.AppendUvarint(w.chunk, uint64(len(text))), text...)
