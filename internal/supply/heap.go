@@ -10,9 +10,9 @@ import (
 // to hundreds of megabytes, so that means needless collections at first, and
 // then twice the memory. A build allows a steady amount of garbage instead.
 const (
-	garbageAllowance = 240 << 20
+	garbageAllowance = 180 << 20
 	// minGCPercent keeps the collector's work linear, however large the feeds grow.
-	minGCPercent = 40
+	minGCPercent = 35
 	// maxGCPercent bounds how far a small heap can overshoot before the next look at it.
 	maxGCPercent = 800
 	pacingPeriod = 50 * time.Millisecond
