@@ -41,7 +41,7 @@ const (
 func ParseKind(name string) (Kind, bool) {
 	lower := strings.ToLower(name)
 	for _, kind := range Kinds() {
-		if lower == string(kind) || lower == kind.tool() {
+		if lower == string(kind) || lower == kind.reader().tool {
 			return kind, true
 		}
 	}
@@ -103,85 +103,8 @@ func isRequirementsName(folder, base string) bool {
 	return false
 }
 
-// lineBased reports whether MaxLineLength applies. JSON and XML may stand on one line.
-func (k Kind) lineBased() bool {
-	switch k {
-	case NPM, Bun, Pipenv, Composer, POM, NuGet, Swift, CycloneDX, SPDX:
-		return false
-	default:
-		return true
-	}
-}
-
-// command returns the command that writes the format, if one does.
-func (k Kind) command() string {
-	switch k {
-	case NPM:
-		return "npm install"
-	case Yarn:
-		return "yarn install"
-	case PNPM:
-		return "pnpm install"
-	case Bun:
-		return "bun install"
-	case Cargo:
-		return "cargo generate-lockfile"
-	case Bundler:
-		return "bundle lock"
-	case Poetry:
-		return "poetry lock"
-	case UV:
-		return "uv lock"
-	case PDM:
-		return "pdm lock"
-	case Pipenv:
-		return "pipenv lock"
-	case GoSum:
-		return "go mod tidy"
-	case Composer:
-		return "composer update"
-	case Pubspec:
-		return "dart pub get"
-	case Gradle:
-		return "gradle dependencies --write-locks"
-	case NuGet:
-		return "dotnet restore --force-evaluate"
-	case Mix:
-		return "mix deps.get"
-	case Swift:
-		return "swift package resolve"
-	default:
-		return ""
-	}
-}
-
-// tool returns the short name by which people know the format.
-func (k Kind) tool() string {
-	switch k {
-	case Bundler:
-		return "bundler"
-	case Pylock:
-		return "pylock"
-	case Requirements:
-		return "pip"
-	case GoMod:
-		return "go"
-	case Pubspec:
-		return "pub"
-	case POM:
-		return "maven"
-	case NuGet:
-		return "nuget"
-	case GoSum, CycloneDX, SPDX:
-		return string(k)
-	default:
-		program, _, _ := strings.Cut(k.command(), " ")
-		return program
-	}
-}
-
 func (k Kind) repairHint() string {
-	if command := k.command(); command != "" {
+	if command := k.reader().command; command != "" {
 		return "restore the file from version control or write it anew with `" + command + "`, then check again"
 	}
 	return "correct the file or restore it from version control, then check again"

@@ -2,44 +2,59 @@ package lockfile
 
 import (
 	"io/fs"
-	"slices"
 	"strings"
 )
 
-// reader fills an inventory from a file of one format, in an order that
-// depends on the file alone. Its errors are *Error.
+// reader is a format's row in the table.
 type reader struct {
 	kind Kind
+	// read fills an inventory in an order that depends on the file alone. Its errors are *Error.
 	read func(src *source, inv *Inventory) error
+	// tool is the short name by which people know the format.
+	tool string
+	// command writes the format, if one does.
+	command string
+	// lineBased says that MaxLineLength applies. JSON and XML may stand on one line.
+	lineBased bool
 }
 
-// readers is the table of formats.
+// readers is the table of formats. A file is known by its Kind's name, and by those that KindOf adds.
 func readers() []reader {
 	return []reader{
-		{NPM, readNPM},
-		{Yarn, readYarn},
-		{PNPM, readPNPM},
-		{Bun, readBun},
-		{Cargo, readCargo},
-		{Bundler, readBundler},
-		{Poetry, readPoetry},
-		{UV, readUV},
-		{PDM, readPDM},
-		{Pipenv, readPipenv},
-		{Pylock, readPylock},
-		{Requirements, readRequirements},
-		{GoMod, readGoMod},
-		{GoSum, readGoSum},
-		{Composer, readComposer},
-		{Pubspec, readPubspec},
-		{POM, readPOM},
-		{Gradle, readGradle},
-		{NuGet, readNuGet},
-		{Mix, readMix},
-		{Swift, readSwift},
-		{CycloneDX, readCycloneDX},
-		{SPDX, readSPDX},
+		{NPM, readNPM, "npm", "npm install", false},
+		{Yarn, readYarn, "yarn", "yarn install", true},
+		{PNPM, readPNPM, "pnpm", "pnpm install", true},
+		{Bun, readBun, "bun", "bun install", false},
+		{Cargo, readCargo, "cargo", "cargo generate-lockfile", true},
+		{Bundler, readBundler, "bundler", "bundle lock", true},
+		{Poetry, readPoetry, "poetry", "poetry lock", true},
+		{UV, readUV, "uv", "uv lock", true},
+		{PDM, readPDM, "pdm", "pdm lock", true},
+		{Pipenv, readPipenv, "pipenv", "pipenv lock", false},
+		{Pylock, readPylock, "pylock", "", true},
+		{Requirements, readRequirements, "pip", "", true},
+		{GoMod, readGoMod, "go", "", true},
+		{GoSum, readGoSum, "go.sum", "go mod tidy", true},
+		{Composer, readComposer, "composer", "composer update", false},
+		{Pubspec, readPubspec, "pub", "dart pub get", true},
+		{POM, readPOM, "maven", "", false},
+		{Gradle, readGradle, "gradle", "gradle dependencies --write-locks", true},
+		{NuGet, readNuGet, "nuget", "dotnet restore --force-evaluate", false},
+		{Mix, readMix, "mix", "mix deps.get", true},
+		{Swift, readSwift, "swift", "swift package resolve", false},
+		{CycloneDX, readCycloneDX, "cyclonedx", "", false},
+		{SPDX, readSPDX, "spdx", "", false},
 	}
+}
+
+// reader returns the format's row, which is empty for an unknown one.
+func (k Kind) reader() reader {
+	for _, row := range readers() {
+		if row.kind == k {
+			return row
+		}
+	}
+	return reader{}
 }
 
 // Kinds lists the formats that are read.
@@ -60,9 +75,8 @@ func Read(fsys fs.FS, name string, kind Kind) (*Inventory, error) {
 // Read reads the file at a slash path, and those it refers to. It returns
 // every entry or an *Error, never a part. Files may share an error, so it must not be changed.
 func (t *Tree) Read(name string, kind Kind) (inv *Inventory, err error) {
-	all := readers()
-	index := slices.IndexFunc(all, func(r reader) bool { return r.kind == kind })
-	if index < 0 {
+	read := kind.reader().read
+	if read == nil {
 		return nil, &Error{Path: name, Cause: "no reader for the format " + string(kind), Hint: "name one of the formats in `vulngraph capabilities` with --as"}
 	}
 	src, err := t.newSession(kind).load(name, 0)
@@ -82,7 +96,7 @@ func (t *Tree) Read(name string, kind Kind) (inv *Inventory, err error) {
 		}
 	}()
 	inv = &Inventory{Path: name, Kind: kind}
-	if err := all[index].read(src, inv); err != nil {
+	if err := read(src, inv); err != nil {
 		return nil, err
 	}
 	inv.Sources = src.sources

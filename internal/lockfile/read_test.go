@@ -27,7 +27,7 @@ func TestKindOf(t *testing.T) {
 
 func TestEveryKindCanBeNamed(t *testing.T) {
 	for _, kind := range Kinds() {
-		for _, name := range []string{string(kind), strings.ToUpper(string(kind)), kind.tool()} {
+		for _, name := range []string{string(kind), strings.ToUpper(string(kind)), kind.reader().tool} {
 			if got, _ := ParseKind(name); got != kind {
 				t.Errorf("ParseKind(%q) = %q, want %q", name, got, kind)
 			}

@@ -83,7 +83,7 @@ func (s *session) load(name string, depth int) (*source, error) {
 	if err := src.refuseDamage(); err != nil {
 		return nil, err
 	}
-	if s.kind.lineBased() && !strings.HasSuffix(name, "package.json") {
+	if s.kind.reader().lineBased && !strings.HasSuffix(name, "package.json") {
 		if err := src.refuseLongLines(); err != nil {
 			return nil, err
 		}

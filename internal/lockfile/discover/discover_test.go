@@ -50,7 +50,7 @@ func TestFolder(t *testing.T) {
 		{name: "nothing", files: files{"README": ""}, want: ".:NO_DEPENDENCY_FILE"},
 		{name: "installed trees", want: "deps/yarn.lock go.mod tool/go.sum", files: files{
 			"go.mod": "", "go.sum": "", "tool/go.sum": "", "deps/yarn.lock": "", "node_modules/a/yarn.lock": "", "vendor/go.mod": "",
-			".vulngraph/bom.json": "", "env/pyvenv.cfg": "", "env/src/a/requirements.txt": "",
+			".vulngraph/bom.json": "", "env/pyvenv.cfg": "", "env/share/a/requirements.txt": "",
 		}},
 		{name: "an environment in the project's folder", want: "a/uv.lock", files: files{"a/pyvenv.cfg": "", "a/uv.lock": ""}},
 		{name: "exclusions", exclude: "testdata/ /top *.lockb a/**/go.mod !a/keep/go.mod", want: "a/keep/go.mod b/top/go.mod", files: files{
@@ -167,5 +167,13 @@ func TestACancelledSearchGivesNoPartialResult(t *testing.T) {
 	cancel()
 	if _, err := Folder(ctx, files{"go.mod": ""}.tree(), ".", Exclusions{}); err == nil {
 		t.Error("got no error")
+	}
+}
+
+func TestAnEnvironmentHidesOnlyWhatItInstalled(t *testing.T) {
+	fsys := fstest.MapFS{"a/pyvenv.cfg": {}, "a/lib/x/yarn.lock": {}, "a/service/yarn.lock": {}, "b/lib/yarn.lock": {}}
+	found, err := Folder(t.Context(), fsys, ".", Exclusions{})
+	if err != nil || len(found.Files) != 2 || found.Files[0].Path != "a/service/yarn.lock" || found.Files[1].Path != "b/lib/yarn.lock" {
+		t.Errorf("got %v, %v", found.Files, err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -51,9 +50,6 @@ func (w *walker) visit(dir string) {
 	entries, err := fs.ReadDir(w.tree.fsys, dir)
 	if err != nil {
 		found.fail(dir, err)
-	}
-	if dir != w.top && isEnvironment(entries) {
-		return
 	}
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
@@ -143,6 +139,11 @@ func isInstalled(name string, siblings listing) bool {
 		".venv", "site-packages", "dist-packages", "__pypackages__", "__pycache__", ".tox", ".nox", ".eggs", ".pixi", ".direnv",
 		".gradle", ".m2", ".dart_tool", ".pub-cache", ".symlinks", ".plugin_symlinks", ".terraform":
 		return true
+	case "lib", "Lib", "lib64", "bin", "Scripts", "include", "Include", "share":
+		// An environment, under any name, may have been created in a project's own folder.
+		return siblings.has("pyvenv.cfg", "conda-meta")
+	case "conda-meta", "pkgs", "envs", "Library", "libexec", "etc":
+		return siblings.has("conda-meta")
 	case "target":
 		return siblings.has("Cargo.toml", "pom.xml", "build.sbt")
 	case "deps", "_build":
@@ -155,13 +156,4 @@ func isInstalled(name string, siblings listing) bool {
 		return siblings.has("Cartfile")
 	}
 	return strings.HasSuffix(name, ".egg-info")
-}
-
-// isEnvironment recognises a Python or conda environment under any name. One
-// that was created in a project's own folder does not hide the project.
-func isEnvironment(entries listing) bool {
-	return entries.has("pyvenv.cfg", "conda-meta") && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		_, isManifest := manifestFormatOf(entry.Name())
-		return isManifest || new(Found).addLockfile(entry.Name())
-	})
 }
