@@ -34,7 +34,7 @@ type Base struct {
 	policyFromBase bool
 }
 
-// policyChange is a policy or VEX file that differs from the base.
+// policyChange is a policy or VEX file that differs from the base. Its path is from the top.
 type policyChange struct{ path, how string }
 
 // BaseOptions says what to read at the base.
@@ -128,23 +128,25 @@ type baseReader struct {
 }
 
 func (r baseReader) readPolicy(ctx context.Context, choice policy.Choice) (err error) {
-	seen := map[string]bool{}
+	seen, fromBase := map[string]bool{}, map[string]bool{}
 	atBase := choice
 	atBase.Read = func(file policy.File) (string, error) {
-		text, how, err := r.readPolicyFile(ctx, file)
-		if how != "" && !seen[file.Path] {
-			seen[file.Path] = true
-			r.policyChanges = append(r.policyChanges, policyChange{policy.Shown(choice.Dir, file.Path), how})
+		name, inside := r.top.relative(file.Path)
+		if !inside {
+			return policy.ReadDisk(file)
 		}
+		text, how, err := r.readPolicyFile(ctx, file, name)
+		if how != "" && !seen[name] {
+			r.policyChanges = append(r.policyChanges, policyChange{name, how})
+		}
+		seen[name], fromBase[file.Shown] = true, r.isFile(name)
 		return text, err
 	}
 	if r.Policy, err = policy.Open(atBase); err != nil {
 		fault := diag.Describe(err)
 		return diag.Errorf(fault.Code, fault.Hint+" (a repository's files are read from the base)", "with the base %s: %w", r.Ref, err)
 	}
-	if name, inside := r.fromTop(r.Policy.Path); inside && r.Policy.Path != "" {
-		r.policyFromBase = r.isFile(name)
-	}
+	r.policyFromBase = fromBase[r.Policy.Path]
 	if len(r.policyChanges) > 0 {
 		// Once merged, a broken policy would stop every later audit.
 		if _, err := policy.Open(choice); err != nil {
@@ -154,15 +156,11 @@ func (r baseReader) readPolicy(ctx context.Context, choice policy.Choice) (err e
 	return nil
 }
 
-// readPolicyFile is a policy.Reader that also says how the working copy
-// differs. A file comes from the base unless no change can have touched it:
-// it lies outside the repository, or the user named it and git does not track it.
-func (r baseReader) readPolicyFile(ctx context.Context, file policy.File) (text, how string, err error) {
+// readPolicyFile reads a file inside the repository, and says how the working
+// copy differs. It comes from the base unless no change can have touched it:
+// the user named it, and git does not track it.
+func (r baseReader) readPolicyFile(ctx context.Context, file policy.File, name string) (text, how string, err error) {
 	now, errNow := policy.ReadDisk(file)
-	name, inside := r.top.relative(file.Path)
-	if !inside {
-		return now, "", errNow
-	}
 	text, err = policy.ReadTree(r.files, name)
 	absentNow := errors.Is(errNow, fs.ErrNotExist)
 	switch {
@@ -198,6 +196,4 @@ func (b *Base) isGone(name string) bool {
 }
 
 // fromTop returns a path of the head's request as the base's would have it.
-func (b *Base) fromTop(shown string) (string, bool) {
-	return b.top.relative(policy.Absolute(b.project.Dir, filepath.FromSlash(shown)))
-}
+func (b *Base) fromTop(shown string) (string, bool) { return b.project.pathFrom(b.top, shown) }

@@ -55,15 +55,8 @@ func (r baseReader) readDependencies(ctx context.Context, head check.Request, op
 // base. A change can make a folder look like installed packages, which are
 // not searched, by adding one file to it.
 func (b *Base) readHidden(ctx context.Context, head check.Request, opts input.Options) (err error) {
-	shown := pathsOf(head)
-	for _, inventory := range head.Files {
-		shown = append(shown, inventory.Sources...)
-	}
-	for _, failure := range head.Failures {
-		shown = append(shown, failure.Path)
-	}
 	seen := map[string]bool{}
-	for _, file := range shown {
+	for _, file := range filesOf(head) {
 		if name, inside := b.fromTop(file); inside {
 			seen[name] = true
 		}
@@ -71,7 +64,7 @@ func (b *Base) readHidden(ctx context.Context, head check.Request, opts input.Op
 	var hidden []string
 	for _, inventory := range b.request.Files {
 		if info, err := os.Lstat(b.onDisk(inventory.Path)); !seen[inventory.Path] && err == nil && info.Mode().IsRegular() && !b.isBehindLink(inventory.Path) {
-			hidden = append(hidden, policy.Shown(opts.Dir, b.onDisk(inventory.Path)))
+			hidden = append(hidden, policy.Relative(opts.Dir, b.onDisk(inventory.Path)))
 		}
 	}
 	if len(hidden) > 0 {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -47,6 +48,54 @@ func NewProject(dir string, args []string, request check.Request) Project {
 	return project
 }
 
+// repository returns the top of the working folder's repository, or of the
+// first target's if that lies elsewhere. Without one it is the working folder.
+func (p Project) repository() (top string, found bool) {
+	top, found = input.RepositoryRoot(p.Dir)
+	if len(p.Folders) > 0 {
+		if _, inside := newTree(top).relative(p.Folders[0]); !inside {
+			top, found = input.RepositoryRoot(p.Folders[0])
+		}
+	}
+	return cmp.Or(top, p.Dir), found
+}
+
+// pathFrom returns a path of the request from the top of a tree, if it lies there.
+func (p Project) pathFrom(top *tree, shown string) (string, bool) {
+	return top.relative(policy.Absolute(p.Dir, filepath.FromSlash(shown)))
+}
+
+// repositoryPaths gives each file of a request its path from the top of the repository.
+func (p Project) repositoryPaths(request check.Request) map[string]string {
+	if len(p.Paths) == 0 {
+		return nil
+	}
+	root, found := p.repository()
+	if !found {
+		return nil
+	}
+	top, paths := newTree(root), map[string]string{}
+	for _, shown := range filesOf(request) {
+		if name, inside := p.pathFrom(top, shown); inside {
+			paths[shown] = name
+		}
+	}
+	return paths
+}
+
+// filesOf adds to pathsOf the files that were included, and those that failed.
+func filesOf(request check.Request) []string {
+	paths := pathsOf(request)
+	for _, inventory := range request.Files {
+		paths = append(paths, inventory.Sources...)
+	}
+	for _, failure := range request.Failures {
+		paths = append(paths, failure.Path)
+	}
+	return paths
+}
+
+// pathsOf returns a request's dependency files, and its gaps the size of a file.
 func pathsOf(request check.Request) []string {
 	var paths []string
 	for _, inventory := range request.Files {
@@ -56,62 +105,4 @@ func pathsOf(request check.Request) []string {
 		paths = append(paths, gap.Path)
 	}
 	return paths
-}
-
-// tree gives paths from the top of a folder.
-type tree struct {
-	top  string
-	info os.FileInfo
-	// tops remembers which folders are the top under another name.
-	tops map[string]bool
-}
-
-func newTree(top string) *tree {
-	info, _ := os.Stat(top) // with no info, nothing lies in the tree
-	return &tree{top: top, info: info, tops: map[string]bool{}}
-}
-
-// relative returns an absolute path from the top, with slashes, if it lies
-// there. Links that lead to the top are seen through. Those inside are not:
-// where they lead is the word of the change under review.
-func (t *tree) relative(name string) (string, bool) {
-	if relative, inside := t.asWritten(name); inside {
-		return relative, true
-	}
-	return t.asWritten(resolved(name))
-}
-
-// resolved returns a path without its links, as far as it exists.
-func resolved(name string) string {
-	if whole, err := filepath.EvalSymlinks(name); err == nil {
-		return whole
-	}
-	if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(resolved(parent), filepath.Base(name))
-	}
-	return name
-}
-
-func (t *tree) asWritten(name string) (string, bool) {
-	outermost := "" // a link to the top from inside it must not shorten the path
-	for folder := name; ; folder = filepath.Dir(folder) {
-		if t.isTop(folder) {
-			outermost = folder
-		}
-		if folder == filepath.Dir(folder) {
-			break
-		}
-	}
-	relative, err := filepath.Rel(outermost, name)
-	return filepath.ToSlash(relative), outermost != "" && err == nil
-}
-
-func (t *tree) isTop(folder string) bool {
-	isTop, known := t.tops[folder]
-	if !known {
-		info, err := os.Stat(folder)
-		isTop = err == nil && t.info != nil && os.SameFile(info, t.info)
-		t.tops[folder] = isTop
-	}
-	return isTop
 }

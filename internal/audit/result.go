@@ -23,6 +23,9 @@ type Result struct {
 	// each policy file that differs from the base.
 	Entries []Entry
 	Summary Summary
+	// RepositoryPaths has, for each file that lies in the repository, its path
+	// from the top by its path as the user gave it.
+	RepositoryPaths map[string]string
 	// Warnings and Errors include those of Check.
 	Warnings, Errors []diag.Message
 }

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -56,7 +55,7 @@ func Run(ctx context.Context, request check.Request, opts Options) (*Result, err
 
 	result := &Result{
 		SnapshotID: observed.SnapshotID, DataAsOf: opts.DataAsOf, Now: opts.Now, Check: observed,
-		Entries: make([]Entry, 0, len(all)), Errors: slices.Clone(observed.Errors),
+		Entries: make([]Entry, 0, len(all)), Errors: slices.Clone(observed.Errors), RepositoryPaths: opts.Project.repositoryPaths(request),
 	}
 	if opts.Base == nil {
 		for _, one := range all {
@@ -98,11 +97,10 @@ func subjectsOf(observed *check.Result, request check.Request, opts Options) []p
 }
 
 // pathsFromTop returns a function that gives a file's path as an ignore would
-// write it. The top is that of the base, or of the policy's repository.
+// write it. The top is that of the base, of the policy, or of the targets.
 func pathsFromTop(opts Options) func(string) string {
 	const elsewhere = "../"
-	dir := opts.Project.Dir
-	if dir == "" || !slices.ContainsFunc(opts.Policy.Ignores, func(i policy.Ignore) bool { return len(i.Paths) > 0 }) {
+	if opts.Project.Dir == "" || !slices.ContainsFunc(opts.Policy.Ignores, func(i policy.Ignore) bool { return len(i.Paths) > 0 }) {
 		return func(string) string { return elsewhere }
 	}
 	var top *tree
@@ -110,14 +108,15 @@ func pathsFromTop(opts Options) func(string) string {
 	case opts.Base != nil:
 		top = opts.Base.top
 	case opts.Policy.Source == policy.Repository:
-		top = newTree(policy.ProjectRoot(filepath.Dir(filepath.Dir(policy.Absolute(dir, opts.Policy.Path)))))
+		top = newTree(opts.Policy.Top)
 	default:
-		top = newTree(policy.ProjectRoot(dir))
+		root, _ := opts.Project.repository()
+		top = newTree(root)
 	}
 	known := map[string]string{}
 	return func(file string) string {
 		if known[file] == "" {
-			name, inside := top.relative(policy.Absolute(dir, filepath.FromSlash(file)))
+			name, inside := opts.Project.pathFrom(top, file)
 			if known[file] = name; !inside {
 				known[file] = elsewhere
 			}

@@ -13,19 +13,19 @@ import (
 
 // judgeRun applies the rules that concern no one entry.
 func (r *Result) judgeRun(request check.Request, opts Options) {
-	add := func(rule policy.Rule, decision policy.Decision, message string, existing bool) {
-		r.Summary.Reasons = append(r.Summary.Reasons, policy.Reason{Rule: rule, Decision: decision, Message: message, Existing: existing})
-	}
+	add := func(reason policy.Reason) { r.Summary.Reasons = append(r.Summary.Reasons, reason) }
 	for _, failure := range request.Failures {
-		add(policy.RuleUnreadableFile, policy.Block, failure.Error(), false)
+		add(policy.Reason{Rule: policy.RuleUnreadableFile, Decision: policy.Block, Message: failure.Error(), File: failure.Path, Line: failure.Line})
 	}
 	switch {
 	case opts.StaleSources:
-		const message = "the exploit data (KEV or EPSS) is stale, so the guardrail on exploited findings cannot be trusted"
-		add(policy.RuleIncompleteData, policy.Block, message, false)
-		r.Errors = append(r.Errors, diag.Message{Code: diag.DatasetStale, Message: message, Hint: "run `vulngraph update`; --max-age raises the limit"})
+		const message = "the exploit data (KEV or EPSS) is stale or of unknown age, so the guardrail on exploited findings cannot be trusted"
+		add(policy.Reason{Rule: policy.RuleIncompleteData, Decision: policy.Block, Message: message})
+		r.Errors = append(r.Errors, diag.Message{
+			Code: diag.DatasetStale, Message: message, Hint: "run `vulngraph update`, and check this machine's clock; --max-age raises the limit",
+		})
 	case opts.Checker.Conditions().Degraded:
-		add(policy.RuleIncompleteData, policy.Investigate, "the data is incomplete, so a decision may be too mild", false)
+		add(policy.Reason{Rule: policy.RuleIncompleteData, Decision: policy.Investigate, Message: "the data is incomplete, so a decision may be too mild"})
 	}
 	var old map[string]bool
 	if opts.Base != nil {
@@ -35,9 +35,16 @@ func (r *Result) judgeRun(request check.Request, opts Options) {
 		if !inventory.DirectOnly {
 			continue
 		}
-		add(policy.RuleCoverage, opts.Policy.Coverage[check.Unchecked], inventory.Path+" names only direct dependencies", old[inventory.Path])
-		if opts.Base != nil && !old[inventory.Path] {
-			add(policy.RuleNewGap, policy.Review, "what the dependencies of "+inventory.Path+" pull in is not checked, and the base had no such gap", false)
+		file := inventory.Path
+		add(policy.Reason{
+			Rule: policy.RuleCoverage, Decision: opts.Policy.Coverage[check.Unchecked], File: file, Existing: old[file],
+			Message: file + " names only direct dependencies",
+		})
+		if opts.Base != nil && !old[file] {
+			add(policy.Reason{
+				Rule: policy.RuleNewGap, Decision: policy.Review, File: file,
+				Message: "what the dependencies of " + file + " pull in is not checked, and the base had no such gap",
+			})
 		}
 	}
 }
@@ -82,7 +89,7 @@ func summarizeLicenses(entries []Entry) LicenseSummary {
 			summary.Verdicts[found.Verdict]++
 			continue
 		}
-		for _, file := range inventoriesOf(entries[i].Observation) {
+		for _, file := range entries[i].DependencyFiles() {
 			if hints[file] == nil {
 				hints[file] = map[string]int{}
 			}
@@ -104,13 +111,14 @@ func summarizeLicenses(entries []Entry) LicenseSummary {
 	return summary
 }
 
-// inventoriesOf returns the files that name a package, or "" for one that was named directly.
-func inventoriesOf(observation *check.Observation) []string {
-	if len(observation.Locations) == 0 {
+// DependencyFiles returns the files that name a package, themselves or through
+// an include, or "" for one that was named directly.
+func (e *Entry) DependencyFiles() []string {
+	if len(e.Observation.Locations) == 0 {
 		return []string{""}
 	}
-	files := make([]string, len(observation.Locations))
-	for i, location := range observation.Locations {
+	files := make([]string, len(e.Observation.Locations))
+	for i, location := range e.Observation.Locations {
 		files[i] = location.Inventory.Path
 	}
 	return slices.Compact(files)

@@ -76,6 +76,9 @@ type Reason struct {
 	Decision Decision `json:"decision"`
 	// Message gives the figures that tripped the rule.
 	Message string `json:"message"`
+	// File and Line place a reason that concerns the run, where a file is at fault.
+	File string `json:"file,omitzero"`
+	Line int    `json:"line,omitzero"`
 	// Existing marks what the base had already. It is listed, and does not gate.
 	Existing bool `json:"existing,omitzero"`
 }

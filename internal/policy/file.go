@@ -22,9 +22,43 @@ const MaxFileSize = 16 << 20
 type File struct {
 	// Path is absolute.
 	Path string
+	// Shown is the path as the user gave it, or from the top of the repository
+	// for a file that was found there. It never depends on the working folder.
+	Shown string
 	// Within is the tree that a repository's own file may not leave, by a link
 	// or otherwise. It is empty for a file that the user named.
 	Within string
+}
+
+// namedFile is a file that the user named from the folder dir.
+func namedFile(dir, name string) File {
+	return File{Path: Absolute(dir, name), Shown: filepath.ToSlash(filepath.Clean(name))}
+}
+
+// ownFile is a file of the repository at top.
+func ownFile(top, name string) File {
+	return File{Path: name, Shown: Relative(top, name), Within: top}
+}
+
+// beside is a file that f names, from its own folder.
+func (f File) beside(name string) File {
+	return File{Path: Absolute(filepath.Dir(f.Path), name), Shown: filepath.ToSlash(Absolute(filepath.Dir(f.Shown), name)), Within: f.Within}
+}
+
+// Absolute returns a path that is given from the folder dir.
+func Absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+// Relative returns an absolute path from the folder dir, with slashes.
+func Relative(dir, name string) string {
+	if relative, err := filepath.Rel(dir, name); err == nil {
+		name = relative
+	}
+	return filepath.ToSlash(name)
 }
 
 // Reader returns a file's text. Its error wraps fs.ErrNotExist if there is no such file.

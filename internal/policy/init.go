@@ -2,22 +2,13 @@ package policy
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/vulngraph/vulngraph/internal/confined"
 	"github.com/vulngraph/vulngraph/internal/diag"
-	"github.com/vulngraph/vulngraph/internal/input"
 )
-
-// ProjectRoot returns the top of a folder's repository, or else the folder.
-func ProjectRoot(dir string) string {
-	if root, ok := input.RepositoryRoot(dir); ok {
-		return root
-	}
-	return dir
-}
 
 // ImportFiles reads other tools' files, named from the absolute folder dir.
 func ImportFiles(dir string, names []string, now time.Time) (Carried, error) {
@@ -43,7 +34,7 @@ func ImportFiles(dir string, names []string, now time.Time) (Carried, error) {
 // returns the file's path from dir.
 func Create(dir, text string, replace bool) (string, error) {
 	top := ProjectRoot(dir)
-	shown := Shown(dir, filepath.Join(top, DefaultPath))
+	shown := Relative(dir, filepath.Join(top, DefaultPath))
 	switch err := create(top, text, replace); {
 	case errors.Is(err, errPolicyExists):
 		return "", diag.Errorf(diag.InvalidUsage, "--print shows the new policy, to copy from; --force replaces the file", "%s exists already", shown)
@@ -64,16 +55,5 @@ func create(top, text string, replace bool) error {
 	if _, err := root.Lstat(DefaultPath); err == nil && !replace {
 		return errPolicyExists
 	}
-	if err := root.MkdirAll(filepath.Dir(DefaultPath), 0o755); err != nil {
-		return err
-	}
-	// Half a policy would still read as one, so it is put in place whole.
-	const staged = DefaultPath + ".new"
-	if err := root.Remove(staged); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := root.WriteFile(staged, []byte(text), 0o644); err != nil {
-		return errors.Join(err, root.Remove(staged))
-	}
-	return root.Rename(staged, DefaultPath)
+	return confined.Write(root, DefaultPath, []byte(text))
 }

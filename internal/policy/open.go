@@ -50,27 +50,11 @@ func Open(choice Choice) (*Policy, error) {
 		return nil, err
 	}
 	for _, name := range choice.VEX {
-		if err := choice.addVEX(p, File{Path: Absolute(choice.Dir, name)}, vexFile{path: name, origin: Origin{File: "--vex"}}); err != nil {
+		if err := choice.addVEX(p, namedFile(choice.Dir, name), vexFile{path: name, origin: Origin{File: "--vex"}}); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
-}
-
-// Absolute returns a path that is given from the folder dir.
-func Absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
-// Shown returns an absolute path as a user in the folder dir would write it.
-func Shown(dir, name string) string {
-	if relative, err := filepath.Rel(dir, name); err == nil && len(relative) < len(name) {
-		name = relative
-	}
-	return filepath.ToSlash(name)
 }
 
 // found is a policy file and its text. The zero value is no file.
@@ -80,36 +64,38 @@ type found struct {
 }
 
 func (c Choice) policy() (*Policy, error) {
-	source, locate := Repository, c.discover
-	if c.Named != "" {
-		source, locate = Named, c.named
-	}
-	file, err := locate()
+	file, err := c.locate()
 	if err != nil {
 		return nil, err
 	}
 	if file.Path == "" {
 		return Builtin()
 	}
-	p, listed, err := decode(Shown(c.Dir, file.Path), file.text)
+	p, listed, err := decode(file.Shown, file.text)
 	if err != nil {
 		return nil, err
 	}
-	p.Source, p.Path = source, Shown(c.Dir, file.Path)
+	p.Source, p.Path, p.Top = Repository, file.Shown, file.Within
+	if file.Within == "" {
+		p.Source = Named
+	}
 	for _, vex := range listed {
-		if err := c.addVEX(p, File{Absolute(filepath.Dir(file.Path), vex.path), file.Within}, vex); err != nil {
+		if err := c.addVEX(p, file.beside(vex.path), vex); err != nil {
 			return nil, err
 		}
 	}
 	return p, nil
 }
 
-func (c Choice) named() (found, error) {
-	file := File{Path: Absolute(c.Dir, c.Named)}
+func (c Choice) locate() (found, error) {
+	if c.Named == "" {
+		return c.discover()
+	}
+	file := namedFile(c.Dir, c.Named)
 	text, err := c.Read(file)
 	switch {
 	case errors.Is(err, ErrNotYet):
-		return found{}, nil
+		return c.discover() // the built-in policy may be milder than the one that it replaces
 	case err != nil:
 		return found{}, invalid(Origin{File: c.Named}, "check the path; `vulngraph policy init` writes a policy", "cannot read the policy: %v", cause(err))
 	}
@@ -130,33 +116,38 @@ func (c Choice) discover() (found, error) {
 		}
 		if i > 0 && next.Path != first.Path {
 			return found{}, diag.Errorf(diag.InvalidPolicy, "audit them one at a time, or name one policy with --policy",
-				"%s and %s are under different policies", Shown(c.Dir, c.Folders[0]), Shown(c.Dir, folder))
+				"%s and %s are under different policies", Relative(c.Dir, c.Folders[0]), Relative(c.Dir, folder))
 		}
 		first = next
 	}
 	return first, nil
 }
 
+// ProjectRoot returns the top of a folder's repository, or else the folder.
+func ProjectRoot(dir string) string {
+	if root, ok := input.RepositoryRoot(dir); ok {
+		return root
+	}
+	return dir
+}
+
 // nearest looks from a folder up to the top of its repository.
 func (c Choice) nearest(dir string) (found, error) {
-	top, inRepository := input.RepositoryRoot(dir)
-	if !inRepository {
-		top = dir
-	}
+	top := ProjectRoot(dir)
 	for ; ; dir = filepath.Dir(dir) {
-		file := File{filepath.Join(dir, DefaultPath), top}
+		file := ownFile(top, filepath.Join(dir, DefaultPath))
 		text, err := c.Read(file)
 		if err == nil {
 			return found{file, text}, nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrNotYet) {
-			return found{}, invalid(Origin{File: Shown(c.Dir, file.Path)}, "make it an ordinary file inside the repository, or name a policy with --policy",
+			return found{}, invalid(Origin{File: file.Shown}, "make it an ordinary file inside the repository, or name a policy with --policy",
 				"cannot read the policy: %v", cause(err))
 		}
 		// The other spelling would leave a team's rules unapplied without a word.
-		misnamed := File{filepath.Join(filepath.Dir(file.Path), "policy.yml"), top}
+		misnamed := file.beside("policy.yml")
 		if _, err := c.Read(misnamed); err == nil {
-			return found{}, invalid(Origin{File: Shown(c.Dir, misnamed.Path)}, "rename it to policy.yaml", "a policy is not read under this name")
+			return found{}, invalid(Origin{File: misnamed.Shown}, "rename it to policy.yaml", "a policy is not read under this name")
 		}
 		if dir == top {
 			return found{}, nil
@@ -165,8 +156,7 @@ func (c Choice) nearest(dir string) (found, error) {
 }
 
 func (c Choice) addVEX(p *Policy, file File, listed vexFile) error {
-	shown := Shown(c.Dir, file.Path)
-	if slices.Contains(p.VEX, shown) {
+	if slices.Contains(p.vexPaths, file.Path) {
 		return nil
 	}
 	text, err := c.Read(file)
@@ -177,7 +167,7 @@ func (c Choice) addVEX(p *Policy, file File, listed vexFile) error {
 		return invalid(listed.origin, "check the path; in a policy it starts from the policy's folder, and a repository's policy cannot leave the repository",
 			"cannot read the VEX file %s: %v", quote(listed.path), cause(err))
 	}
-	p.VEX = append(p.VEX, shown)
-	p.Ignores, err = appendVEX(p.Ignores, shown, text, listed.expires)
+	p.VEX, p.vexPaths = append(p.VEX, file.Shown), append(p.vexPaths, file.Path)
+	p.Ignores, err = appendVEX(p.Ignores, file.Shown, text, listed.expires)
 	return err
 }

@@ -192,10 +192,10 @@ func TestDiscovery(t *testing.T) {
 		t.Skip("no symbolic links here")
 	}
 	for _, c := range []struct{ dir, folders, path, fault string }{
-		{dir: "team/sub", path: "../" + DefaultPath},
+		{dir: "team/sub", path: DefaultPath},
 		{dir: "team", folders: "team/vendored other", path: DefaultPath},
 		{dir: "bare/sub"},
-		{dir: "bare", folders: "team/sub team", path: "../team/" + DefaultPath},
+		{dir: "bare", folders: "team/sub team", path: DefaultPath},
 		{dir: "bare", folders: "team other", fault: "under different policies"},
 		{dir: "bare", folders: "bare team", fault: "under different policies"},
 		{dir: "linked", fault: "cannot read the policy"},

@@ -30,6 +30,8 @@ const (
 type Policy struct {
 	Source Source `json:"source"`
 	Path   string `json:"path,omitzero"`
+	// Top is the absolute folder that a repository's policy has its Path from.
+	Top string `json:"-"`
 
 	Licenses     Licenses                         `json:"licenses"`
 	Guardrails   Guardrails                       `json:"guardrails"`
@@ -41,6 +43,8 @@ type Policy struct {
 	Ignores []Ignore `json:"ignores"`
 	// VEX names the OpenVEX files that were read.
 	VEX []string `json:"vex"`
+
+	vexPaths []string
 }
 
 // Licenses is the licence part of a policy.

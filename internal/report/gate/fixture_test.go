@@ -94,6 +94,7 @@ func shopLock() string {
 
 // scenario is a project to audit.
 type scenario struct {
+	basePolicy   string
 	lock, policy string
 	// base is the lockfile as it was committed, and other a second one.
 	base, other string
@@ -139,6 +140,7 @@ func (s scenario) run(t *testing.T) audited {
 	}
 	if s.base != "" {
 		write("package-lock.json", s.base)
+		write(".vulngraph/policy.yaml", s.basePolicy)
 		commit(t, dir)
 	}
 	write("package-lock.json", s.lock)

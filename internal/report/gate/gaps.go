@@ -94,7 +94,10 @@ func gapsOf(result *audit.Result) []gap {
 		failOn            = result.Summary.FailOn
 	)
 	for _, reason := range result.Summary.Reasons {
-		gaps = append(gaps, gap{Code: string(reason.Rule), Message: reason.Message, ruling: ruling{reason.Decision, reason.Existing}, identity: reason.Message})
+		gaps = append(gaps, gap{
+			Code: string(reason.Rule), Message: reason.Message, ruling: ruling{reason.Decision, reason.Existing},
+			locations: []check.Location{{File: reason.File, Line: reason.Line}},
+		})
 	}
 	for i := range result.Entries {
 		entry := &result.Entries[i]
@@ -176,10 +179,8 @@ func licenseGaps(result *audit.Result) []gap {
 		if entry.License == nil || entry.License.Found {
 			continue
 		}
-		for _, location := range orNamed(filesOf(locationsOf(entry))) {
-			if c := crowds[location.File]; c != nil {
-				c.join(entry, policy.RuleLicenseUnknown, result.Summary.FailOn)
-			}
+		for _, file := range entry.DependencyFiles() {
+			crowds[file].join(entry, policy.RuleLicenseUnknown, result.Summary.FailOn)
 		}
 	}
 	gaps := make([]gap, len(missing))
@@ -199,12 +200,16 @@ func orNamed(locations []check.Location) []check.Location {
 	return locations
 }
 
-// identityOf names an entry without its version, as a base compares them.
+// identityOf names an entry without its version, as a base compares them. A
+// file has no name but its location.
 func identityOf(entry *audit.Entry) string {
-	if t := entry.Target; isPackage(entry) {
+	switch t := entry.Target; {
+	case isPackage(entry):
 		return string(t.Ecosystem) + ":" + t.Ecosystem.Key(t.Name)
+	case t.Type == check.AdvisoryTarget:
+		return t.Value
 	}
-	return entry.Target.Value
+	return ""
 }
 
 // notices are the errors and then the warnings. A terminal gets them on standard

@@ -68,6 +68,7 @@ func sarifReport(v *view) *sarifLog {
 				index, ruleIndex[a.rule.ID] = len(driver.Rules), len(driver.Rules)
 				driver.Rules = append(driver.Rules, a.rule)
 			}
+			location.File = cmp.Or(v.RepositoryPaths[location.File], location.File)
 			result := v.sarifResult(a, location)
 			// Two versions of a package in one file share a hash, and are numbered.
 			hash := fingerprint(a.rule.ID, a.identity, location.File)
@@ -132,7 +133,6 @@ func (v *view) sarifResult(a alert, location check.Location) sarifResult {
 	switch {
 	case a.ignoreNote != "":
 		result.Suppressions = []sarifSuppression{{"external", "accepted", clean(a.ignoreNote)}}
-		return result
 	case v.fails(a.weight()):
 		result.Level = sarifError
 	case a.decision >= policy.Investigate:

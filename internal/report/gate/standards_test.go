@@ -96,6 +96,12 @@ func TestSARIFPointsAtTheLockfileLine(t *testing.T) {
 	equal(t, ignored.Get("level").String()+" "+ignored.Get("suppressions.0.status").String(), "note accepted")
 }
 
+func TestSARIFGivesEveryResultABaselineStateOrNone(t *testing.T) {
+	report := scenario{base: lockOf(slowPackage), lock: shopLock(), basePolicy: shopPolicy}.run(t).render(t, SARIF)
+	contains(t, report, `"suppressions"`)
+	equal(t, strings.Count(report, `"baselineState"`), strings.Count(report, `"ruleId"`))
+}
+
 func TestSARIFFingerprintsOutliveEditsAndUpgrades(t *testing.T) {
 	fingerprints := func(lock string) []string {
 		var found []string
