@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
@@ -16,6 +15,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 const (
@@ -24,119 +24,67 @@ const (
 	maxNoteRunes = 500
 )
 
-// decoder reads the values of one file, and keeps the first fault.
+// decoder reads the values of one case file.
 type decoder struct {
-	path string
+	yamlform.Form
 	// size counts the file and the texts that it has named so far.
 	size int
-	err  error
 }
 
 func decode(path, text string) (*Suite, error) {
-	d := &decoder{path: path, size: len(text)}
-	top := d.document(text)
-	// A later format may have other keys, and its version is the better complaint.
-	d.version(top)
-	d.allow(top, "version", "labels", "cases")
-	suite := &Suite{Path: path, Labels: safetext.Line(d.text(top.Get("labels")), maxNoteRunes)}
-	cases := top.Get("cases")
-	if cases.Kind() != yamltree.Sequence || cases.Len() == 0 {
-		d.fail(cmp.Or(cases.Line(), 1), "list them under cases:, each starting with a dash", "there are no cases")
+	d := &decoder{Form: yamlform.Form{Path: path, Code: diag.InvalidTarget}, size: len(text)}
+	top := d.Document(text, formHint)
+	if top.Get("version") == nil {
+		d.Fail(top, fmt.Sprintf("write version: %d", FormatVersion), "there is no format version")
 	}
-	for item := range cases.Children() {
-		if d.err != nil {
-			break
-		}
-		suite.Cases = append(suite.Cases, d.oneCase(item))
+	d.Version(top.Get("version"), FormatVersion)
+	d.Mapping(top, "version", "labels", "cases")
+	suite := &Suite{Path: path, Labels: safetext.Line(d.filled(top.Get("labels")), maxNoteRunes)}
+	items := d.List(top.Get("cases"))
+	if len(items) == 0 {
+		d.Fail(top.Get("cases"), "list them under cases:, each starting with a dash", "there are no cases")
 	}
-	if d.err != nil {
-		return nil, d.err
+	for i := 0; i < len(items) && d.Err == nil; i++ {
+		suite.Cases = append(suite.Cases, d.oneCase(items[i]))
+	}
+	if d.Err != nil {
+		return nil, d.Err
 	}
 	return suite, nil
 }
 
-func (d *decoder) fail(line int, hint, format string, args ...any) {
-	if d.err == nil {
-		d.err = diag.Errorf(diag.InvalidTarget, hint, "%s:%d: %s", d.path, max(line, 1), fmt.Sprintf(format, args...))
-	}
-}
-
-func quote(text string) string { return strconv.Quote(safetext.Line(text, maxNameRunes)) }
-
-func (d *decoder) document(text string) yamltree.Value {
-	documents, fault := yamltree.Parse(text)
-	switch {
-	case fault != nil:
-		d.fail(fault.Line, "mend the YAML; text with a colon and a space in it needs quotes", "%s", safetext.Line(fault.Cause, maxNoteRunes))
-	case len(documents) == 0:
-		d.fail(1, formHint, "the file is empty")
-	case len(documents) > 1:
-		d.fail(documents[1].Line(), "remove the --- line, and join the two", "a second YAML document")
-	case documents[0].Kind() != yamltree.Mapping:
-		d.fail(documents[0].Line(), formHint, "the file must hold the keys version and cases")
-	default:
-		return documents[0]
-	}
-	return nil
-}
-
-func (d *decoder) version(top yamltree.Value) {
-	value := top.Get("version")
-	hint := fmt.Sprintf("write version: %d", FormatVersion)
-	switch version, err := strconv.Atoi(d.text(value)); {
-	case value == nil:
-		d.fail(top.Line(), hint, "there is no format version")
-	case err != nil || version < 1:
-		d.fail(value.Line(), hint, "%s is not a format version", quote(value.Text()))
-	case version > FormatVersion:
-		d.fail(value.Line(), "upgrade vulngraph", "format version %d is newer than this program reads (up to %d)", version, FormatVersion)
-	}
-}
-
-func (d *decoder) allow(mapping yamltree.Value, keys ...string) {
-	for child := range mapping.Children() {
-		if !slices.Contains(keys, child.Key()) {
-			d.fail(child.Line(), "the keys here are "+strings.Join(keys, ", "), "unknown key %s", quote(child.Key()))
-		}
-	}
-}
-
-// text is empty only for an absent value.
-func (d *decoder) text(value yamltree.Value) string {
-	text := strings.TrimSpace(value.Text())
-	if value != nil && (value.Kind() != yamltree.Scalar || text == "") {
-		d.fail(value.Line(), "write one value; text with a colon and a space in it needs quotes", "%s must have a single value", quote(cmp.Or(value.Key(), "-")))
+// filled is empty only for an absent value.
+func (d *decoder) filled(value yamltree.Value) string {
+	text := d.Text(value)
+	if value != nil && text == "" {
+		d.Fail(value, "write its value, or remove it", "%s has no value", yamlform.NameOf(value))
 	}
 	return text
 }
 
 func (d *decoder) oneCase(item yamltree.Value) Case {
-	if item.Kind() != yamltree.Mapping {
-		d.fail(item.Line(), formHint, "a case must hold keys with values")
-		return Case{}
-	}
-	d.allow(item, "name", "package", "spdx", "text", "file", "license", "dev", "rules", "expect", "why")
+	d.Mapping(item, "name", "package", "spdx", "text", "file", "license", "dev", "rules", "expect", "why")
 	var input yamltree.Value
 	for child := range item.Children() {
 		switch {
 		case !slices.Contains([]string{"package", "spdx", "text", "file"}, child.Key()):
 		case input != nil:
-			d.fail(child.Line(), "start each case with a dash; a package's licence goes under license", "a case has both %s and %s", input.Key(), child.Key())
+			d.Fail(child, "start each case with a dash; a package's licence goes under license", "a case has both %s and %s", input.Key(), child.Key())
 		default:
 			input = child
 		}
 	}
 	if input == nil {
-		d.fail(item.Line(), "give it one of package, spdx, text and file", "a case has no input")
+		d.Fail(item, "give it one of package, spdx, text and file", "a case has no input")
 	}
 	expect := item.Get("expect")
 	if expect == nil {
-		d.fail(item.Line(), "add expect, with a decision or a licence verdict", "a case expects nothing")
+		d.Fail(item, "add expect, with a decision or a licence verdict", "a case expects nothing")
 	}
 	c := Case{
-		Name: safetext.Line(cmp.Or(d.text(item.Get("name")), d.text(input)), maxNameRunes),
+		Name: safetext.Line(cmp.Or(d.filled(item.Get("name")), d.filled(input)), maxNameRunes),
 		Line: item.Line(),
-		Why:  safetext.Line(d.text(item.Get("why")), maxNoteRunes),
+		Why:  safetext.Line(d.filled(item.Get("why")), maxNoteRunes),
 	}
 	if input.Key() == "package" {
 		d.packageCase(&c, item, input, expect)
@@ -147,29 +95,20 @@ func (d *decoder) oneCase(item yamltree.Value) Case {
 }
 
 func (d *decoder) packageCase(c *Case, item, input, expect yamltree.Value) {
-	parsed, err := target.Parse(d.text(input))
+	parsed, err := target.Parse(d.filled(input))
 	if err != nil || parsed.Package.Version == "" {
-		d.fail(input.Line(), "write ecosystem:name@version, or a package URL", "%s is not a package version", quote(input.Text()))
+		d.Fail(input, "write ecosystem:name@version, or a package URL", "%s is not a package version", yamlform.Quote(input.Text()))
 	}
-	decision, ok := policy.ParseDecision(d.text(expect))
+	decision, ok := policy.ParseDecision(d.filled(expect))
 	if !ok {
-		d.fail(expect.Line(), "write proceed, monitor, investigate, review or block", "%s is not a decision on a package", quote(expect.Text()))
+		d.Fail(expect, "write proceed, monitor, investigate, review or block", "%s is not a decision on a package", yamlform.Quote(expect.Text()))
 	}
-	c.Kind, c.Package, c.Expect, c.License = PackageCase, parsed.Package, Verdict(decision.String()), d.text(item.Get("license"))
-	if dev := item.Get("dev"); dev != nil {
-		if c.Dev, err = strconv.ParseBool(d.text(dev)); err != nil {
-			d.fail(dev.Line(), "write true or false", "%s is neither true nor false", quote(dev.Text()))
-		}
-	}
-	rules := item.Get("rules")
-	listed := slices.Collect(rules.Children())
-	if rules != nil && rules.Kind() != yamltree.Sequence {
-		listed = []yamltree.Value{rules}
-	}
-	for _, value := range listed {
-		rule := policy.Rule(strings.ToUpper(d.text(value)))
+	c.Kind, c.Package, c.Expect, c.License = PackageCase, parsed.Package, Verdict(decision.String()), d.filled(item.Get("license"))
+	c.Dev = d.Bool(item.Get("dev"))
+	for _, value := range d.OneOrMore(item.Get("rules")) {
+		rule := policy.Rule(strings.ToUpper(d.filled(value)))
 		if !slices.Contains(policy.Rules(), rule) {
-			d.fail(value.Line(), fmt.Sprintf("the rules are %v", policy.Rules()), "%s is not a rule", quote(value.Text()))
+			d.Fail(value, fmt.Sprintf("the rules are %v", policy.Rules()), "%s is not a rule", yamlform.Quote(value.Text()))
 		}
 		c.Rules = append(c.Rules, rule)
 	}
@@ -178,21 +117,21 @@ func (d *decoder) packageCase(c *Case, item, input, expect yamltree.Value) {
 func (d *decoder) licenseCase(c *Case, item, input, expect yamltree.Value) {
 	for _, key := range []string{"license", "dev", "rules"} {
 		if value := item.Get(key); value != nil {
-			d.fail(value.Line(), "remove it", "%s applies only to a package", key)
+			d.Fail(value, "remove it", "%s applies only to a package", key)
 		}
 	}
-	verdict, ok := license.ParseVerdict(d.text(expect))
+	verdict, ok := license.ParseVerdict(d.filled(expect))
 	if !ok {
-		d.fail(expect.Line(), "write SAFE, REVIEW or FORBIDDEN", "%s is not a verdict on a licence", quote(expect.Text()))
+		d.Fail(expect, "write SAFE, REVIEW or FORBIDDEN", "%s is not a verdict on a licence", yamlform.Quote(expect.Text()))
 	}
-	c.Kind, c.Expect, c.License = TextCase, Verdict(verdict), d.text(input)
+	c.Kind, c.Expect, c.License = TextCase, Verdict(verdict), d.filled(input)
 	switch input.Key() {
 	case "spdx":
 		c.Kind = SPDXCase
 	case "file":
 		var err error
 		if c.License, err = d.namedText(c.License); err != nil {
-			d.fail(input.Line(), "name a text file in the case file's folder, or below it", "cannot read %s: %v", quote(input.Text()), err)
+			d.Fail(input, "name a text file in the case file's folder, or below it", "cannot read %s: %v", yamlform.Quote(input.Text()), err)
 		}
 	}
 }
@@ -204,7 +143,7 @@ func (d *decoder) namedText(name string) (string, error) {
 	if !filepath.IsLocal(name) || strings.Contains("/"+filepath.ToSlash(name), "/.") {
 		return "", errors.New("it is hidden, or outside the case file's folder")
 	}
-	root, err := os.OpenRoot(filepath.Dir(d.path))
+	root, err := os.OpenRoot(filepath.Dir(d.Path))
 	if err != nil {
 		return "", cause(err)
 	}

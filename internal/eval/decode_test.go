@@ -60,12 +60,24 @@ cases:
 	}
 }
 
+func TestTheManualsExampleLoads(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/eval.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(manual), "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	if suite, err := load(t, example); err != nil || len(suite.Cases) != strings.Count(example, "expect:") {
+		t.Errorf("got %+v, %v", suite, err)
+	}
+}
+
 func TestFaultsNameTheirLine(t *testing.T) {
 	const head = "version: 1\ncases:\n"
 	const pad = head + "  - package: npm:pad@1.0.0\n    expect: block\n"
 	for text, want := range map[string]string{
 		"":                                                    "1: the file is empty",
-		"- spdx: MIT\n":                                       "1: the file must hold",
+		"- spdx: MIT\n":                                       "1: not a mapping",
 		"cases: []\n":                                         "1: there is no format version",
 		"future: 1\nversion: 2\n":                             "2: format version 2 is newer",
 		"version: one\n":                                      `1: "one" is not a format version`,
@@ -73,12 +85,12 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"version: 1\ncase: []\n":                              `2: unknown key "case"`,
 		pad + "---\nversion: 1\n":                             "6: a second YAML document",
 		pad + "    licence: MIT\n":                            `5: unknown key "licence"`,
-		pad + "    license:\n":                                `5: "license" must have a single value`,
+		pad + "    license:\n":                                `5: "license" has no value`,
 		pad + "    expect: proceed\n":                         "5: ",
 		pad + "    spdx: MIT\n":                               "5: a case has both package and spdx",
 		pad + "    dev: perhaps\n":                            `5: "perhaps" is neither`,
 		pad + "    rules:\n      - COUNT\n":                   `6: "COUNT" is not a rule`,
-		head + "  - MIT\n":                                    "3: a case must hold keys",
+		head + "  - MIT\n":                                    "3: this item must hold keys",
 		head + "  - expect: SAFE\n":                           "3: a case has no input",
 		head + "  - spdx: MIT\n":                              "3: a case expects nothing",
 		head + "  - {spdx: MIT, expect: block}":               `3: "block" is not a verdict on a licence`,

@@ -4,22 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/lockfile/yamltree"
 	"github.com/vulngraph/vulngraph/internal/verdict"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 // decode reads a policy file's text, and returns the VEX files that it lists.
 func decode(path, text string) (*Policy, []vexFile, error) {
-	d := &decoder{path: path}
-	top := d.document(text)
-	// A later format may have other keys, and its version is the better complaint.
-	d.version(top.Get("version"))
-	top = d.mapping(top, "version", "licenses", "guardrails", "dispositions", "coverage", "development", "no_fix", "ignores", "vex")
+	d := newDecoder(path)
+	top := d.Document(text, "`vulngraph policy init --print` shows the form of a policy")
+	d.Version(top.Get("version"), FormatVersion)
+	top = d.Mapping(top, "version", "licenses", "guardrails", "dispositions", "coverage", "development", "no_fix", "ignores", "vex")
 
 	p := defaults()
 	d.licenses(top.Get("licenses"), &p.Licenses)
@@ -27,28 +26,16 @@ func decode(path, text string) (*Policy, []vexFile, error) {
 	decodeTable(d, top.Get("dispositions"), p.Dispositions, Dispositions(), verdict.Unknown)
 	decodeTable(d, top.Get("coverage"), p.Coverage, Coverages(), check.Unchecked)
 
-	development := d.mapping(top.Get("development"), "findings_at_most", "licenses_at_most")
+	development := d.Mapping(top.Get("development"), "findings_at_most", "licenses_at_most")
 	p.Development.FindingsAtMost = d.decision(development.Get("findings_at_most"), p.Development.FindingsAtMost)
 	p.Development.LicensesAtMost = d.decision(development.Get("licenses_at_most"), p.Development.LicensesAtMost)
-	p.NoFix.AtMost = d.decision(d.mapping(top.Get("no_fix"), "at_most").Get("at_most"), p.NoFix.AtMost)
+	p.NoFix.AtMost = d.decision(d.Mapping(top.Get("no_fix"), "at_most").Get("at_most"), p.NoFix.AtMost)
 
-	for _, item := range d.list(top.Get("ignores")) {
+	for _, item := range d.List(top.Get("ignores")) {
 		p.Ignores = append(p.Ignores, d.ignore(item))
 	}
 	vex := d.vexFiles(top.Get("vex"))
-	return p, vex, d.err
-}
-
-func (d *decoder) version(v yamltree.Value) {
-	if v == nil {
-		return
-	}
-	switch version, err := strconv.Atoi(d.text(v)); {
-	case err != nil || version < 1:
-		d.fail(v, fmt.Sprintf("write version: %d", FormatVersion), "%s is not a format version", quote(v.Text()))
-	case version > FormatVersion:
-		d.fail(v, "upgrade vulngraph", "format version %d is newer than this program reads (up to %d)", version, FormatVersion)
-	}
+	return p, vex, d.Err
 }
 
 // decodeTable reads a decision for each key. What was not checked is never
@@ -58,46 +45,50 @@ func decodeTable[Key comparable](d *decoder, v yamltree.Value, table map[Key]Dec
 	for i, key := range keys {
 		names[i] = fmt.Sprint(key)
 	}
-	v = d.mapping(v, names...)
+	v = d.Mapping(v, names...)
 	for i, key := range keys {
 		value := v.Get(names[i])
 		if table[key] = d.decision(value, table[key]); key == notChecked && table[key] < Investigate {
-			d.fail(value, "write investigate, review or block", "%s cannot be %s: what was not checked must not pass for checked", nameOf(value), table[key])
+			d.Fail(value, "write investigate, review or block", "%s cannot be %s: what was not checked must not pass for checked", yamlform.NameOf(value), table[key])
 		}
 	}
 }
 
 func (d *decoder) guardrails(v yamltree.Value, into *Guardrails) {
-	v = d.mapping(v, "findings", "cvss_above")
-	isOff := func(v yamltree.Value) bool { return strings.EqualFold(d.text(v), "off") }
+	v = d.Mapping(v, "findings", "cvss_above")
+	// A tool that rewrites the file may turn off into false.
+	isOff := func(v yamltree.Value) bool {
+		on, ok := yamlform.ParseBool(d.Text(v))
+		return ok && !on
+	}
 	if value := v.Get("findings"); isOff(value) {
 		into.Findings = nil
 	} else if value != nil {
-		count, err := strconv.Atoi(d.text(value))
+		count, err := strconv.Atoi(d.Text(value))
 		if into.Findings = &count; err != nil || count < 1 {
-			d.fail(value, "write a whole number from 1 up, or off", "%s is not a number of findings", quote(value.Text()))
+			d.Fail(value, "write a whole number from 1 up, or off", "%s is not a number of findings", yamlform.Quote(value.Text()))
 		}
 	}
 	if value := v.Get("cvss_above"); isOff(value) {
 		into.CVSSAbove = nil
 	} else if value != nil {
-		score, err := strconv.ParseFloat(d.text(value), 64)
+		score, err := strconv.ParseFloat(d.Text(value), 64)
 		inRange := score >= 0 && score < 10 // false for NaN too
 		if into.CVSSAbove = &score; err != nil || !inRange {
-			d.fail(value, "write a score from 0 to 9.9, or off", "%s is not a CVSS score that another can be above", quote(value.Text()))
+			d.Fail(value, "write a score from 0 to 9.9, or off", "%s is not a CVSS score that another can be above", yamlform.Quote(value.Text()))
 		}
 	}
 }
 
 func (d *decoder) licenses(v yamltree.Value, into *Licenses) {
-	v = d.mapping(v, "rules", "forbidden", "review", "unknown", "exceptions")
+	v = d.Mapping(v, "rules", "forbidden", "review", "unknown", "exceptions")
 	into.Rules = d.licenseRules(v.Get("rules"))
 	into.Forbidden = d.decision(v.Get("forbidden"), into.Forbidden)
 	into.Review = d.decision(v.Get("review"), into.Review)
 	into.Unknown = d.decision(v.Get("unknown"), into.Unknown)
-	for _, item := range d.list(v.Get("exceptions")) {
+	for _, item := range d.List(v.Get("exceptions")) {
 		if len(into.Exceptions) == MaxExceptions {
-			d.fail(item, "name several packages at once, with *", "over the limit on licence exceptions (%d)", MaxExceptions)
+			d.Fail(item, "name several packages at once, with *", "over the limit on licence exceptions (%d)", MaxExceptions)
 			return
 		}
 		into.Exceptions = append(into.Exceptions, d.exception(item))
@@ -114,27 +105,27 @@ const (
 )
 
 func (d *decoder) licenseRules(v yamltree.Value) []license.Reading {
-	items := d.list(v)
+	items := d.List(v)
 	var rules []license.Rule
 	switch {
 	case v == nil:
 		rules = license.BuiltinRules()
 	case len(items) == 0:
-		d.fail(v, "write a rule, or remove the key to keep the built-in rules", "there are no licence rules")
+		d.Fail(v, "write a rule, or remove the key to keep the built-in rules", "there are no licence rules")
 	case len(items) > MaxLicenseRules:
-		d.fail(v, "list several licences in one rule", "over the limit on licence rules (%d)", MaxLicenseRules)
+		d.Fail(v, "list several licences in one rule", "over the limit on licence rules (%d)", MaxLicenseRules)
 	}
 	for i, item := range items {
 		rules = append(rules, d.licenseRule(item, "rule-"+strconv.Itoa(i+1)))
 	}
-	if d.err != nil {
+	if d.Err != nil {
 		return nil
 	}
 	readings, err := license.ReadRules(rules)
 	if fault, ok := errors.AsType[*license.RuleError](err); ok && fault.Index < len(items) {
-		d.fail(items[fault.Index], diag.Describe(err).Hint, "%v", fault)
+		d.Fail(items[fault.Index], diag.Describe(err).Hint, "%v", fault)
 	} else {
-		d.err = err
+		d.Err = err
 	}
 	return readings
 }
@@ -142,21 +133,15 @@ func (d *decoder) licenseRules(v yamltree.Value) []license.Reading {
 // licenseRule takes a bare sentence too, and names a rule by its place if it has no id.
 func (d *decoder) licenseRule(v yamltree.Value, id string) license.Rule {
 	if v.Kind() == yamltree.Scalar {
-		return license.Rule{ID: id, Sentence: d.text(v)}
+		return license.Rule{ID: id, Sentence: d.Text(v)}
 	}
-	v = d.mapping(v, "id", "sentence", "verdict", "traits", "licenses", "otherwise")
+	v = d.Mapping(v, "id", "sentence", "verdict", "traits", "licenses", "otherwise")
 	rule := license.Rule{
-		ID: id, Sentence: d.text(v.Get("sentence")), Verdict: d.text(v.Get("verdict")),
-		Traits: d.texts(v.Get("traits")), Licenses: d.texts(v.Get("licenses")),
+		ID: id, Sentence: d.Text(v.Get("sentence")), Verdict: d.Text(v.Get("verdict")),
+		Traits: d.Texts(v.Get("traits")), Licenses: d.Texts(v.Get("licenses")), Otherwise: d.Bool(v.Get("otherwise")),
 	}
 	if value := v.Get("id"); value != nil {
-		rule.ID = d.text(value)
-	}
-	if value := v.Get("otherwise"); value != nil {
-		var err error
-		if rule.Otherwise, err = strconv.ParseBool(d.text(value)); err != nil {
-			d.fail(value, "write true or false", "%s is neither true nor false", quote(value.Text()))
-		}
+		rule.ID = d.Text(value)
 	}
 	return rule
 }

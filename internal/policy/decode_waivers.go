@@ -12,12 +12,13 @@ import (
 	"github.com/vulngraph/vulngraph/internal/lockfile/yamltree"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 func (d *decoder) waiver(v yamltree.Value, what string) Waiver {
-	waiver := Waiver{Reason: safetext.Line(d.text(v.Get("reason")), MaxReasonLength), Expires: d.date(v.Get("expires")), Origin: d.origin(v)}
+	waiver := Waiver{Reason: safetext.Line(d.Text(v.Get("reason")), MaxReasonLength), Expires: d.date(v.Get("expires")), Origin: d.origin(v)}
 	if waiver.Reason == "" {
-		d.fail(v, "add a reason that the next reader can check", "%s has no reason", what)
+		d.Fail(v, "add a reason that the next reader can check", "%s has no reason", what)
 	}
 	return waiver
 }
@@ -26,42 +27,42 @@ func (d *decoder) selector(v yamltree.Value) Selector {
 	if v == nil {
 		return Selector{}
 	}
-	selector, err := parseSelector(d.text(v))
+	selector, err := parseSelector(d.Text(v))
 	if err != nil {
-		d.fail(v, "write it as npm:lodash, npm:lodash@4.17.15 or \"npm:@acme/*\"", "%s names no package: %v", quote(v.Text()), err)
+		d.Fail(v, "write it as npm:lodash, npm:lodash@4.17.15 or \"npm:@acme/*\"", "%s names no package: %v", yamlform.Quote(v.Text()), err)
 	}
 	return selector
 }
 
 func (d *decoder) ignore(item yamltree.Value) Ignore {
-	v := d.mapping(item, "id", "package", "paths", "reason", "expires", "justification")
-	id, isID := parseID(d.text(v.Get("id")))
+	v := d.Mapping(item, "id", "package", "paths", "reason", "expires", "justification")
+	id, isID := parseID(d.Text(v.Get("id")))
 	if !isID {
-		d.fail(item, "give it an id such as CVE-2021-23337 or GHSA-35jh-r3h4-6jhm", "the ignore's id %s is not an advisory id", quote(v.Get("id").Text()))
+		d.Fail(item, "give it an id such as CVE-2021-23337 or GHSA-35jh-r3h4-6jhm", "the ignore's id %s is not an advisory id", yamlform.Quote(v.Get("id").Text()))
 	}
 	ignore := Ignore{Waiver: d.waiver(v, "the ignore of "+id), Package: d.selector(v.Get("package"))}
 	ignore.ID = id
 	if ignore.Expires == "" {
-		d.fail(item, "add expires: YYYY-MM-DD, the last day on which it holds", "the ignore of %s has no expiry date", id)
+		d.Fail(item, "add expires: YYYY-MM-DD, the last day on which it holds", "the ignore of %s has no expiry date", id)
 	}
 	if id == AnyAdvisory && ignore.Package.IsZero() {
-		d.fail(item, "add the package whose findings it sets aside", "an ignore of every advisory needs a package")
+		d.Fail(item, "add the package whose findings it sets aside", "an ignore of every advisory needs a package")
 	}
 	paths := v.Get("paths")
-	for _, text := range d.texts(paths) {
+	for _, text := range d.Texts(paths) {
 		pattern, err := parsePathPattern(text)
 		if err != nil {
-			d.fail(paths, "write it from the top of the repository, such as examples or \"**/testdata\"", "the path %s %v", quote(text), err)
+			d.Fail(paths, "write it from the top of the repository, such as examples or \"**/testdata\"", "the path %s %v", yamlform.Quote(text), err)
 		}
 		ignore.Paths = append(ignore.Paths, pattern)
 	}
 	if paths != nil && len(ignore.Paths) == 0 {
-		d.fail(paths, "list the files or folders, or remove the key to ignore it everywhere", "there are no paths")
+		d.Fail(paths, "list the files or folders, or remove the key to ignore it everywhere", "there are no paths")
 	}
 	if value := v.Get("justification"); value != nil {
-		ignore.Status, ignore.Justification = statusNotAffected, d.text(value)
+		ignore.Status, ignore.Justification = statusNotAffected, d.Text(value)
 		if !slices.Contains(justifications(), ignore.Justification) {
-			d.fail(value, "write one of "+strings.Join(justifications(), ", "), "%s is not an OpenVEX justification", quote(value.Text()))
+			d.Fail(value, "write one of "+strings.Join(justifications(), ", "), "%s is not an OpenVEX justification", yamlform.Quote(value.Text()))
 		}
 	}
 	return ignore
@@ -85,16 +86,16 @@ func parsePathPattern(text string) (string, error) {
 }
 
 func (d *decoder) exception(item yamltree.Value) Exception {
-	v := d.mapping(item, "package", "license", "reason", "expires")
+	v := d.Mapping(item, "package", "license", "reason", "expires")
 	exception := Exception{Package: d.selector(v.Get("package"))}
 	if exception.Package.IsZero() {
-		d.fail(item, "add the package, such as package: npm:caniuse-lite", "the licence exception names no package")
+		d.Fail(item, "add the package, such as package: npm:caniuse-lite", "the licence exception names no package")
 	}
 	exception.Waiver = d.waiver(v, "the licence exception")
 	if value := v.Get("license"); value != nil {
-		expression, err := spdx.Parse(d.text(value))
+		expression, err := spdx.Parse(d.Text(value))
 		if err != nil {
-			d.fail(value, "write the SPDX expression that the audit shows for the package", "%s is not a licence expression", quote(value.Text()))
+			d.Fail(value, "write the SPDX expression that the audit shows for the package", "%s is not a licence expression", yamlform.Quote(value.Text()))
 			return exception
 		}
 		exception.License = expression.String()
@@ -114,21 +115,21 @@ const MaxVEXFiles = 100
 
 func (d *decoder) vexFiles(v yamltree.Value) []vexFile {
 	var files []vexFile
-	for _, item := range d.list(v) {
+	for _, item := range d.List(v) {
 		file := vexFile{origin: d.origin(item)}
 		if item.Kind() == yamltree.Scalar {
-			file.path = d.text(item)
+			file.path = d.Text(item)
 		} else {
-			fields := d.mapping(item, "path", "expires")
-			file.path, file.expires = d.text(fields.Get("path")), d.date(fields.Get("expires"))
+			fields := d.Mapping(item, "path", "expires")
+			file.path, file.expires = d.Text(fields.Get("path")), d.date(fields.Get("expires"))
 		}
 		if file.path == "" {
-			d.fail(item, "give the OpenVEX file's path, from the policy file's folder", "the VEX entry has no path")
+			d.Fail(item, "give the OpenVEX file's path, from the policy file's folder", "the VEX entry has no path")
 		}
 		files = append(files, file)
 	}
 	if len(files) > MaxVEXFiles {
-		d.fail(v, "merge them into fewer documents", "over the limit on VEX files (%d)", MaxVEXFiles)
+		d.Fail(v, "merge them into fewer documents", "over the limit on VEX files (%d)", MaxVEXFiles)
 	}
 	return files
 }

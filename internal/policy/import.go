@@ -10,6 +10,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 // ImportedDays is how long an imported ignore holds if it had no expiry date:
@@ -59,7 +60,7 @@ func (m importer) waiver(id, reason string, expires Date) Waiver {
 	if expires == "" {
 		m.Undated++
 	}
-	reason = cmp.Or(safetext.Line(reason, MaxReasonLength), "Imported from "+safetext.Line(filepath.Base(m.name), quotedLength)+", which gave no reason.")
+	reason = cmp.Or(safetext.Line(reason, MaxReasonLength), "Imported from "+safetext.Line(filepath.Base(m.name), maxNameLength)+", which gave no reason.")
 	return Waiver{ID: id, Reason: reason, Expires: cmp.Or(expires, m.expires)}
 }
 
@@ -68,7 +69,7 @@ func (m importer) advisory(line int, text string) (string, bool) {
 	id, ok := target.ParseAdvisoryID(text)
 	// Trivy's ids for misconfigurations have the shape of an advisory's.
 	if ok = ok && !strings.HasPrefix(id, "AVD-"); !ok {
-		m.skip(line, "%s is not an advisory id", quote(text))
+		m.skip(line, "%s is not an advisory id", yamlform.Quote(text))
 	}
 	return id, ok
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 type osvScannerConfig struct {
@@ -31,12 +32,12 @@ type osvOverride struct {
 	}
 }
 
-// dayOf takes a date that may be absent.
-func dayOf(moment time.Time) Date {
+// optionalDay takes a date that may be absent.
+func optionalDay(moment time.Time) Date {
 	if moment.IsZero() {
 		return ""
 	}
-	return Date(moment.Format(time.DateOnly))
+	return dayOf(moment)
 }
 
 func (m importer) osvScanner(text string) error {
@@ -45,7 +46,7 @@ func (m importer) osvScanner(text string) error {
 		at, what := Origin{File: m.name}, err.Error()
 		if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 			at.Line, _ = unknown.Errors[0].Position()
-			what = "unknown key " + quote(strings.Join(unknown.Errors[0].Key(), "."))
+			what = "unknown key " + yamlform.Quote(strings.Join(unknown.Errors[0].Key(), "."))
 		} else if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			at.Line, _ = located.Position()
 		}
@@ -62,7 +63,7 @@ func (m importer) osvScanner(text string) error {
 	}
 	for _, entry := range config.IgnoredVulns {
 		if id, ok := m.advisory(0, entry.ID); ok {
-			m.Ignores = append(m.Ignores, Ignore{Waiver: m.waiver(id, entry.Reason, dayOf(entry.IgnoreUntil)), Paths: paths})
+			m.Ignores = append(m.Ignores, Ignore{Waiver: m.waiver(id, entry.Reason, optionalDay(entry.IgnoreUntil)), Paths: paths})
 		}
 	}
 	for _, override := range config.PackageOverrides {
@@ -79,18 +80,18 @@ func (m importer) osvOverride(o osvOverride, paths []string) {
 	selector, err := parseSelector(coordinate)
 	switch {
 	case o.Group != "":
-		m.skip(0, "the override for the group %s; a policy has the development key for that", quote(o.Group))
+		m.skip(0, "the override for the group %s; a policy has the development key for that", yamlform.Quote(o.Group))
 		return
 	case o.NameIsRegex || err != nil:
-		m.skip(0, "the override for %s, which needs an ecosystem and a plain name", quote(coordinate))
+		m.skip(0, "the override for %s, which needs an ecosystem and a plain name", yamlform.Quote(coordinate))
 		return
 	}
 	if o.Ignore || o.Vulnerability.Ignore {
-		m.Ignores = append(m.Ignores, Ignore{Waiver: m.waiver(AnyAdvisory, o.Reason, dayOf(o.EffectiveUntil)), Package: selector, Paths: paths})
+		m.Ignores = append(m.Ignores, Ignore{Waiver: m.waiver(AnyAdvisory, o.Reason, optionalDay(o.EffectiveUntil)), Package: selector, Paths: paths})
 	}
 	switch excused := o.Ignore || o.License.Ignore; {
 	case excused && paths == nil:
-		m.Exceptions = append(m.Exceptions, Exception{Package: selector, Waiver: m.waiver("", o.Reason, dayOf(o.EffectiveUntil))})
+		m.Exceptions = append(m.Exceptions, Exception{Package: selector, Waiver: m.waiver("", o.Reason, optionalDay(o.EffectiveUntil))})
 	case excused:
 		m.skip(0, "the licence of %s is ignored in one folder, and an exception holds in all", selector)
 	case len(o.License.Override) > 0:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/lockfile/yamltree"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 // trivyList reads a line for each id, with an optional "exp:DATE". The comment
@@ -34,7 +35,7 @@ func (m importer) trivyList(text string) error {
 			if day, found := strings.CutPrefix(field, "exp:"); found {
 				var ok bool
 				if expires, ok = parseDate(day); !ok {
-					return invalid(Origin{m.name, number}, "write it as exp:YYYY-MM-DD", "%s is not a date", quote(day))
+					return invalid(Origin{m.name, number}, "write it as exp:YYYY-MM-DD", "%s is not a date", yamlform.Quote(day))
 				}
 			}
 		}
@@ -49,48 +50,48 @@ func (m importer) trivyList(text string) error {
 }
 
 func (m importer) trivyYAML(text string) error {
-	d := &decoder{path: m.name}
-	top := d.mapping(d.document(text), "vulnerabilities", "misconfigurations", "secrets", "licenses")
+	d := newDecoder(m.name)
+	top := d.Mapping(d.Document(text, "name a .trivyignore.yaml, with its ignores under vulnerabilities"), "vulnerabilities", "misconfigurations", "secrets", "licenses")
 	for section := range top.Children() {
-		for _, item := range d.list(section) {
+		for _, item := range d.List(section) {
 			if section.Key() == "vulnerabilities" {
-				m.trivyEntry(d, d.mapping(item, "id", "paths", "purls", "expired_at", "statement"))
+				m.trivyEntry(d, d.Mapping(item, "id", "paths", "purls", "expired_at", "statement"))
 			} else {
-				m.skip(item.Line(), "%s is under %s, not vulnerabilities", quote(item.Get("id").Text()), section.Key())
+				m.skip(item.Line(), "%s is under %s, not vulnerabilities", yamlform.Quote(item.Get("id").Text()), section.Key())
 			}
 		}
 	}
-	return d.err
+	return d.Err
 }
 
 func (m importer) trivyEntry(d *decoder, v yamltree.Value) {
-	id, ok := m.advisory(v.Line(), d.text(v.Get("id")))
+	id, ok := m.advisory(v.Line(), d.Text(v.Get("id")))
 	if !ok {
 		return
 	}
 	var paths []string
-	for _, text := range d.texts(v.Get("paths")) {
+	for _, text := range d.Texts(v.Get("paths")) {
 		pattern, err := parsePathPattern(text)
 		if err != nil {
-			m.skip(v.Line(), "the path %s of %s %v", quote(text), id, err)
+			m.skip(v.Line(), "the path %s of %s %v", yamlform.Quote(text), id, err)
 			return
 		}
 		paths = append(paths, pattern)
 	}
 	packages := []Selector{{}}
-	purls := d.texts(v.Get("purls"))
+	purls := d.Texts(v.Get("purls"))
 	if len(purls) > 0 {
 		packages = nil
 	}
 	for _, purl := range purls {
 		if selector, err := parseSelector(purl); err != nil {
-			m.skip(v.Line(), "%s in %s: %v", id, quote(purl), err)
+			m.skip(v.Line(), "%s in %s: %v", id, yamlform.Quote(purl), err)
 		} else {
 			packages = append(packages, selector)
 		}
 	}
 	for _, selector := range packages {
-		waiver := m.waiver(id, d.text(v.Get("statement")), d.date(v.Get("expired_at")))
+		waiver := m.waiver(id, d.Text(v.Get("statement")), d.date(v.Get("expired_at")))
 		m.Ignores = append(m.Ignores, Ignore{Waiver: waiver, Package: selector, Paths: slices.Clone(paths)})
 	}
 }

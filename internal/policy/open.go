@@ -8,6 +8,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/input"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 // DefaultPath is where a repository keeps its policy.
@@ -165,7 +166,7 @@ func (c Choice) addVEX(p *Policy, file File, listed vexFile) error {
 		return nil
 	case err != nil:
 		return invalid(listed.origin, "check the path; in a policy it starts from the policy's folder, and a repository's policy cannot leave the repository",
-			"cannot read the VEX file %s: %v", quote(listed.path), cause(err))
+			"cannot read the VEX file %s: %v", yamlform.Quote(listed.path), cause(err))
 	}
 	p.VEX, p.vexPaths = append(p.VEX, file.Shown), append(p.vexPaths, file.Path)
 	p.Ignores, err = appendVEX(p.Ignores, file.Shown, text, listed.expires)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -124,6 +125,21 @@ func TestTemplateExamplesWorkWhenUncommented(t *testing.T) {
 	}
 }
 
+func TestSpellingsThatToolsAndPeopleUse(t *testing.T) {
+	const ignore = "ignores: [{id: CVE-2021-0001, reason: r, expires: %s}]"
+	for text, same := range map[string]string{
+		"# guardrails: {findings: 9}\n":                   "version: 1",
+		"guardrails: {findings: false, cvss_above: 'No'}": "guardrails: {findings: off, cvss_above: off}",
+		fmt.Sprintf(ignore, "2030-01-01 00:00:00"):        fmt.Sprintf(ignore, "2030-01-01"),
+		fmt.Sprintf(ignore, "2030-01-01 23:00:00-05:00"):  fmt.Sprintf(ignore, "2030-01-01"),
+		fmt.Sprintf(ignore, "2030-01-01T00:00:00.000Z"):   fmt.Sprintf(ignore, "2030-01-01"),
+	} {
+		if !reflect.DeepEqual(mustOpen(t, text), mustOpen(t, same)) {
+			t.Errorf("%q is not read as %q", text, same)
+		}
+	}
+}
+
 func TestFaultsNameTheirLine(t *testing.T) {
 	const ignore = "ignores:\n- id: CVE-2021-0001\n  reason: r\n  expires: 2030-01-01\n"
 	for text, want := range map[string]string{
@@ -134,7 +150,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		ignore + "  pakage: npm:a\n":                                            `:5: unknown key "pakage"`,
 		"novel: 1\nversion: 2\n":                                                ":2: format version 2 is newer",
 		"version: one\n":                                                        "not a format version",
-		"# nothing\n":                                                           "the file is empty",
+		"version: 1\n# caf\xe9\n":                                               ":2: a character in another encoding",
+		"guardrails: {findings: on}\n":                                          "not a number of findings",
+		"\n":                                                                    "the file is empty",
 		"<html>Not found</html>\n":                                              "not a mapping",
 		"version: 1\n---\nignores: []\n":                                        "a second YAML document",
 		"ignores: []\nignores: []\n":                                            ":2: duplicate key",

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/yamlform"
 )
 
 // OpenVEX's statuses. The first two set a finding aside.
@@ -88,7 +89,7 @@ func (c vexComponent) selector() Selector {
 			}
 		}
 	}
-	return Selector{pkg: target.Package{Ecosystem: "product", Name: safetext.Line(c.ID, quotedLength)}}
+	return Selector{pkg: target.Package{Ecosystem: "product", Name: safetext.Line(c.ID, maxNameLength)}}
 }
 
 const (
@@ -111,7 +112,7 @@ func appendVEX(ignores []Ignore, path, text string, expires Date) ([]Ignore, err
 		return nil, invalid(at, vexHint, "not an OpenVEX document: %s", safetext.Line(err.Error(), 300))
 	}
 	if !strings.HasPrefix(document.Context, "https://openvex.dev/ns") {
-		return nil, invalid(Origin{File: path}, "convert it to OpenVEX; CycloneDX and CSAF are not read", "not an OpenVEX document: its @context is %s", quote(document.Context))
+		return nil, invalid(Origin{File: path}, "convert it to OpenVEX; CycloneDX and CSAF are not read", "not an OpenVEX document: its @context is %s", yamlform.Quote(document.Context))
 	}
 	at, rest := Origin{path, 1}, text
 	for _, raw := range document.Statements {
@@ -135,7 +136,7 @@ func appendVEX(ignores []Ignore, path, text string, expires Date) ([]Ignore, err
 	return ignores, nil
 }
 
-func (s vexStatement) id() string { return safetext.Line(s.Vulnerability.Name, quotedLength) }
+func (s vexStatement) id() string { return safetext.Line(s.Vulnerability.Name, maxNameLength) }
 
 func (s vexStatement) validate() error {
 	switch {
@@ -148,9 +149,9 @@ func (s vexStatement) validate() error {
 	case s.Timestamp.IsZero():
 		return errors.New("neither it nor the document has a timestamp")
 	case !slices.Contains([]string{statusNotAffected, statusFixed, statusAffected, statusUnderInvestigation}, s.Status):
-		return fmt.Errorf("%s is not a status", quote(s.Status))
+		return fmt.Errorf("%s is not a status", yamlform.Quote(s.Status))
 	case s.Justification != "" && !slices.Contains(justifications(), s.Justification):
-		return fmt.Errorf("%s is not a justification", quote(s.Justification))
+		return fmt.Errorf("%s is not a justification", yamlform.Quote(s.Justification))
 	case s.Status == statusNotAffected && s.Justification == "" && strings.TrimSpace(s.Impact) == "":
 		return errors.New("not_affected needs a justification or an impact_statement")
 	}

@@ -9,7 +9,7 @@ import (
 type Date string
 
 // DateOf returns the day of a moment.
-func DateOf(moment time.Time) Date { return Date(moment.UTC().Format(time.DateOnly)) }
+func DateOf(moment time.Time) Date { return dayOf(moment.UTC()) }
 
 // Origin is a place in a policy or VEX file.
 type Origin struct {
