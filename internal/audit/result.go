@@ -77,9 +77,9 @@ type Finding struct {
 
 // License is a package's licence, as found and judged.
 type License struct {
-	evidence.License `json:",inline"`
+	evidence.License
 	// Exception is set where the policy excuses this package's licence.
-	Exception *policy.Waiver `json:"exception,omitzero"`
+	Exception *policy.Waiver
 }
 
 // Summary is the check's summary, and the gate's.

@@ -10,25 +10,25 @@ import "github.com/vulngraph/vulngraph/internal/license"
 // License is a package's licence, as found and judged.
 type License struct {
 	// Found is false where no field or file gave a licence. The verdict is then Review.
-	Found bool `json:"found"`
+	Found bool
 	// Result is that of the strictest source that counts.
-	license.Result `json:",inline"`
+	license.Result
 	// Disagreement is set where the sources that count have different verdicts.
-	Disagreement bool `json:"disagreement,omitzero"`
+	Disagreement bool
 	// Sources has each distinct field and file that was judged.
-	Sources []Source `json:"sources,omitzero"`
+	Sources []Source
 	// Hint says how to get a licence that was not found.
-	Hint string `json:"hint,omitzero"`
+	Hint string
 }
 
 // Source is one place that tells a package's licence.
 type Source struct {
-	Kind Kind `json:"kind"`
+	Kind Kind
 	// Path is empty for deps.dev. In it "~" is the user's home folder.
-	Path           string `json:"path,omitzero"`
-	license.Result `json:",inline"`
+	Path string
+	license.Result
 	// SetAside says why the source does not count.
-	SetAside SetAside `json:"set_aside,omitzero"`
+	SetAside SetAside
 }
 
 // Kind tells the sorts of source apart.
