@@ -55,7 +55,8 @@ func (r *textReader) isCredit(line prose.Passage) bool {
 			small++
 		}
 	}
-	return small <= 5 && english <= 8
+	const maxSmall, maxSmallBesideLimit, maxEnglish = 8, 3, 8
+	return small <= maxSmall && english <= maxEnglish && (small <= maxSmallBesideLimit || !slices.ContainsFunc(line.Mentions(), isLimit))
 }
 
 // couldBeName judges a loaded word in a credit.
@@ -70,6 +71,9 @@ func couldBeName(line prose.Passage, at int) bool {
 	named := next < len(line.Words) && !line.Words[next].Is(prose.Glue|prose.Heading)
 	if next < len(line.Words) && !line.Words[next].Is(prose.Glue|loaded) && line.Slice(at, next+1).Compounded(0) {
 		return true
+	}
+	if next == len(line.Words) && strings.EqualFold(word.String(), "no.") {
+		return true // a number follows
 	}
 	needsName := word.Has(prose.Binding) || word.Words[0].Token == prose.TokenOf("no")
 	return line.Capitalised(at) && (!needsName || named && line.Capitalised(next) && !line.Shouts())
@@ -89,6 +93,8 @@ func (r *textReader) continuesCredit(line prose.Passage) bool {
 	small := 0
 	for i, word := range line.Words {
 		switch {
+		case word.Token == prose.TokenOf("is"), word.Token == prose.TokenOf("are"):
+			return false
 		case word.Is(plainWords) || line.Label(i) || inCompanyName(line, i) && !line.Shouts():
 		case word.Is(loaded), line.Shouts(), !line.Capitalised(i) && len(line.Spelling(i)) > maxParticle && r.known.Common(word):
 			return false
@@ -122,6 +128,9 @@ func (r *textReader) isTitle(line prose.Passage, named bool) bool {
 		default:
 			names++
 		}
+	}
+	if slices.ContainsFunc(line.Mentions(), func(m prose.Mention) bool { return m.Topic == prose.Ownership || m.Topic == prose.SameLicense }) {
+		return false
 	}
 	if names+english == 0 {
 		return true

@@ -16,6 +16,7 @@ import (
 const (
 	// maxBoilerplateScore is the score of a clause that is clearly like those of permissive licences.
 	maxBoilerplateScore = -0.3
+	maxStrungWords      = 20
 	// minDroppedClause is the length from which missing words are a whole
 	// condition or disclaimer, whose absence takes no right away.
 	minDroppedClause = 15
@@ -175,9 +176,15 @@ func (r *textReader) isBoilerplate(clause prose.Passage) bool {
 		switch word := clause.Words[i]; {
 		case word.Is(loaded) && !word.Is(prose.Company):
 			return false
-		case !word.Is(plainWords) && !clause.Label(i) && (!clause.Capitalised(i) || r.known.Common(word)):
+		case word.Is(prose.Glue | prose.Holder | prose.Company | prose.Abbreviation), clause.Label(i):
+		case !clause.Capitalised(i) || r.known.Common(word):
 			strange++
 		}
+	}
+	// Familiar phrases can be strung into a new condition, so a short clause that
+	// is no disclaimer must be familiar at every joint.
+	if len(clause.Words) <= maxStrungWords && !clause.IsAside() && !r.known.Familiar(clause) {
+		return false
 	}
 	return 12*strange <= len(clause.Words) && 2*len(unfamiliar) < len(clause.Words)
 }

@@ -12,22 +12,26 @@ import (
 
 // Thresholds on the library's axes. docs/licences.md says how they were chosen.
 const (
-	// worstClauseWeight is how much the worst clause adds to a text's score.
-	worstClauseWeight = 0.3
-
-	maxPermissiveScore = -0.5
+	// A text is permissive if its score, with a share of its worst clause's, is low.
+	maxPermissiveScore = -0.57
+	worstClauseWeight  = 0.3
 	maxHarmlessClause  = 0.7
-	minRestrictedScore = 0.55
+
+	minRestrictedScore = 0.3
 	// minTellingScore takes its place where a text has a topic that isTelling.
-	minTellingScore = 0.25
-	// minStatedClause confirms a restriction that was found by its wording.
-	minStatedClause = 0.1
-	kindMargin      = 0.2
-	minWeakScore    = 0.45
+	minTellingScore = 0.0
+
+	// A restriction that was found by its wording is in doubt below
+	// minStatedClause, and below minSuspectClause it was misread.
+	minStatedClause  = 0.1
+	minSuspectClause = -0.3
+
+	kindMargin   = 0.2
+	minWeakScore = 0.45
 )
 
 const (
-	minComparableWords = 10
+	minComparableWords = 40
 	maxStatementWords  = 60
 	// maxWaivingClauses is the length up to which a waiver would sway a text's score.
 	maxWaivingClauses = 8
@@ -47,8 +51,9 @@ type comparison struct {
 	worst      prose.Passage
 	worstScore float64
 	// stated holds the clauses that plainly state a restriction.
-	stated  []prose.Passage
-	telling bool
+	stated []prose.Passage
+	// limited is set if a clause with no "not" has a limiting topic, and telling if it has one that isTelling.
+	limited, telling bool
 }
 
 func (r *textReader) compare(clauses []prose.Passage) comparison {
@@ -63,13 +68,17 @@ func (r *textReader) compare(clauses []prose.Passage) comparison {
 		vector := r.known.Vector(clause)
 		compared = append(compared, vector)
 		c.words += len(clause.Words)
-		c.telling = c.telling || slices.ContainsFunc(clause.Mentions(), isTelling)
+		negated := slices.ContainsFunc(clause.Words, func(w prose.Word) bool { return w.Token == prose.TokenOf("not") })
+		for _, m := range clause.Mentions() {
+			c.limited = c.limited || !negated && m.Topic.Limits() && m.Topic != prose.SourceCode
+			c.telling = c.telling || isTelling(m)
+		}
 		if score := vector.Score(library.RestrictedClause); score > c.worstScore && len(clause.Words) > 3 {
 			c.worst, c.worstScore = clause, score
 		}
 	}
 	c.vector = r.known.Join(compared)
-	c.score = c.vector.Score(library.RestrictedText) + float64(worstClauseWeight*c.worstScore)
+	c.score = c.vector.Restriction()
 	return c
 }
 
@@ -82,31 +91,52 @@ func (r *textReader) classify(open []prose.Passage) Result {
 	if len(open) != len(clauses) {
 		rest = r.compare(open)
 	}
-	if result, ok := r.statedRestriction(rest); ok {
-		return result
-	}
-	if whole.words >= minComparableWords && (whole.score >= minRestrictedScore || rest.telling && whole.score >= minTellingScore) {
+	stated, isStated := r.statedRestriction(rest)
+	if whole.comparable() && (whole.score >= minRestrictedScore || rest.telling && whole.score >= minTellingScore) {
 		kinds, clause := whole.kinds(), rest.worst
 		if len(rest.stated) > 0 {
 			clause = typicalClause(rest.stated, kinds[0])
 		}
-		return r.oneOf(kinds, clause, fmt.Sprintf("it resembles %s licences", kinds[0]))
+		resembled := r.oneOf(kinds, clause, fmt.Sprintf("it resembles %s licences", kinds[0]))
+		// Where the statement is the whole text, it is the better witness.
+		if !isStated || whole.words > maxStatementWords && resembled.Verdict.StricterThan(stated.Verdict) {
+			return resembled
+		}
 	}
-	grant := slices.IndexFunc(clauses, prose.Passage.Grants)
+	if isStated {
+		return stated
+	}
+	suspect := slices.IndexFunc(rest.stated, func(clause prose.Passage) bool {
+		return r.known.Vector(clause).Score(library.RestrictedClause) >= minSuspectClause
+	})
+	grant := slices.IndexFunc(clauses, givesRights)
 	named := slices.IndexFunc(open, namesRestrictedLicense)
 	switch {
-	case len(rest.stated) > 0:
-		return doubt(MethodSimilarity, quote(rest.stated[0]), "this clause may be a restriction")
+	case suspect >= 0:
+		return doubt(MethodSimilarity, quote(rest.stated[suspect]), "this clause may be a restriction")
 	case r.altered:
 		return doubt(MethodKnownText, quote(rest.worst), "this is not part of the known text, and may change its terms")
 	case named >= 0:
 		return doubt(MethodSimilarity, quote(open[named]), "it refers to a licence that is not permissive")
 	case grant < 0:
 		return doubt(MethodSimilarity, quote(rest.worst), "no clause plainly grants a right")
-	case whole.score > maxPermissiveScore || rest.worstScore > maxHarmlessClause || rest.telling:
+	case whole.score+float64(worstClauseWeight*whole.worstScore) > maxPermissiveScore || rest.worstScore > maxHarmlessClause || rest.telling:
 		return doubt(MethodSimilarity, quote(rest.worst), "it is not clearly like permissive licences, nor clearly like restricted ones")
 	}
 	return r.oneOf([]trait.Trait{trait.Permissive}, clauses[grant], "the text and each clause resemble permissive licences")
+}
+
+// comparable is false for a line or two that speak of no limit, such as a
+// pointer to other files: so few words resemble something by chance.
+func (c comparison) comparable() bool {
+	return c.words >= minComparableWords || c.limited || len(c.stated) > 0
+}
+
+// givesRights also knows the passive ("may be copied") and the public domain.
+func givesRights(clause prose.Passage) bool {
+	return clause.Grants() || slices.ContainsFunc(clause.Mentions(), func(m prose.Mention) bool {
+		return m.Stance == prose.Mentioned && clause.Has(prose.Grant) && m.Topic <= prose.PublicDomain
+	})
 }
 
 // statedRestriction takes a few sentences at their word: they are too short to

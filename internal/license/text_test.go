@@ -205,6 +205,26 @@ func TestNegatedDutyIsNoRestriction(t *testing.T) {
 	}
 }
 
+func TestTextsThatSayNothingAreReview(t *testing.T) {
+	judge := newJudge(t, trained(t))
+	for _, text := range []string{
+		"", "TODO", "This software is made available under the terms of either of the licenses found in LICENSE.A or LICENSE.B.",
+		"404: Not Found", "../../LICENSE", "Copyright (c) 2024 Example. All rights reserved.",
+	} {
+		if result := judge.Text(t.Context(), text); result.Verdict != Review {
+			t.Errorf("%q: %+v", text, result)
+		}
+	}
+}
+
+func TestGPLNoticeIsTheGPL(t *testing.T) {
+	const notice = `This program is free software: you can redistribute it and/or modify it under the terms of the GNU General Public
+License as published by the Free Software Foundation, either version 3 of the License, or (at your option) any later version.`
+	if result := newJudge(t, trained(t)).Text(t.Context(), notice); result.Verdict != Forbidden || result.SPDX != "GPL-3.0-or-later" {
+		t.Errorf("%+v", result)
+	}
+}
+
 func TestAdditionsAreJudgedApartFromAForbiddenLicence(t *testing.T) {
 	judge, both := newJudge(t, trained(t)), mit+"\n"+textOf(t, "gpl-3.0")
 	if additions := judge.Text(t.Context(), both).Additions; additions != nil {

@@ -2,6 +2,7 @@ package library
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/vulngraph/vulngraph/internal/license/prose"
@@ -23,8 +24,25 @@ const (
 	governedWords = 6
 )
 
-// features returns the sorted buckets of a clause, each once.
-func features(clause prose.Passage) []uint32 {
+// feature is a bucket, and in the low byte a weight for how many clauses have it.
+type feature uint32
+
+func (f feature) bucket() uint32 { return uint32(f >> 8) }
+func (f feature) weight() int64  { return int64(f & 0xff) }
+
+// featureOf gives the weight 1 + ln(clauses), in eighths.
+func featureOf(bucket uint32, clauses int) feature {
+	return feature(bucket<<8 | uint32(8+eighthsOfLog2(uint64(clauses))*11/16))
+}
+
+// eighthsOfLog2 is linear between powers of two, and so exact. n is at least 1.
+func eighthsOfLog2(n uint64) int {
+	whole := bits.Len64(n) - 1
+	return 8*whole + int(n<<3>>whole&7)
+}
+
+// features returns those of a clause, in order.
+func features(clause prose.Passage) []feature {
 	found := appendTopics(make([]uint32, 0, 3*len(clause.Words)), clause)
 	cues := clause.Cues()
 	var previous, governor, lastCue, lastTwoCues prose.Token
@@ -60,7 +78,12 @@ func features(clause prose.Passage) []uint32 {
 		}
 	}
 	slices.Sort(found)
-	return slices.Compact(found)
+	found = slices.Compact(found)
+	once := make([]feature, len(found))
+	for i, bucket := range found {
+		once[i] = featureOf(bucket, 1)
+	}
+	return once
 }
 
 // governorOf groups the cues that negate, that oblige and that confine.
@@ -98,22 +121,29 @@ func bucketOf(token prose.Token) uint32 {
 	return firstWordBucket + uint32(token>>32)%(buckets-firstWordBucket)
 }
 
-func union(sets [][]uint32) []uint32 {
-	all := slices.Concat(sets...)
+// union returns the features of a text from those of its clauses.
+func union(clauses [][]feature) []feature {
+	all := slices.Concat(clauses...)
 	slices.Sort(all)
-	return slices.Compact(all)
+	joined, start := all[:0], 0
+	for i, f := range all {
+		if i+1 == len(all) || all[i+1] != f {
+			joined, start = append(joined, featureOf(f.bucket(), i+1-start)), i+1
+		}
+	}
+	return joined
 }
 
 // part is the topics or the words of a vector, and the length that they are scaled to.
 type part struct {
-	features []uint32
+	features []feature
 	length   float64
 }
 
-func partsOf(features []uint32) [2]part {
-	words, _ := slices.BinarySearch(features, firstWordBucket)
+func partsOf(features []feature) [2]part {
+	words, _ := slices.BinarySearch(features, feature(firstWordBucket<<8))
 	return [2]part{{features[:words], topicLength}, {features[words:], 1}}
 }
 
-// scale takes the sum of the squares of the part's rarities.
+// scale takes the sum of the squares of the part's values, each a weight times a rarity.
 func (p part) scale(squares int64) float64 { return p.length / math.Sqrt(float64(max(squares, 1))) }

@@ -1,10 +1,8 @@
 package library
 
-import "math/bits"
-
 // example is a labelled vector. cost is the price of getting it wrong.
 type example struct {
-	features []uint32
+	features []feature
 	positive bool
 	cost     float64
 }
@@ -17,6 +15,7 @@ const epochs = 10
 // IEEE 754 rounds exactly, and each product is converted before it is added,
 // which forbids the compiler to fuse the two: every processor gets the same bits.
 func fit(examples []example, rarity []byte) []float64 {
+	value := func(f feature) int64 { return f.weight() * int64(rarity[f.bucket()]) }
 	weights := make([]float64, buckets)
 	duals := make([]float64, len(examples))
 	scales := make([][2]float64, len(examples))
@@ -24,8 +23,8 @@ func fit(examples []example, rarity []byte) []float64 {
 	for i, e := range examples {
 		for p, part := range partsOf(e.features) {
 			var squares int64
-			for _, bucket := range part.features {
-				squares += int64(rarity[bucket]) * int64(rarity[bucket])
+			for _, f := range part.features {
+				squares += value(f) * value(f)
 			}
 			scales[i][p] = part.scale(squares)
 		}
@@ -44,8 +43,8 @@ func fit(examples []example, rarity []byte) []float64 {
 			score := float64(weights[biasBucket] * biasValue)
 			for p, part := range parts {
 				dot := 0.0
-				for _, bucket := range part.features {
-					dot += float64(weights[bucket] * float64(rarity[bucket]))
+				for _, f := range part.features {
+					dot += float64(weights[f.bucket()] * float64(value(f)))
 				}
 				score += float64(dot * scales[i][p])
 			}
@@ -60,8 +59,8 @@ func fit(examples []example, rarity []byte) []float64 {
 			weights[biasBucket] += float64(step * biasValue)
 			for p, part := range parts {
 				scaled := float64(step * scales[i][p])
-				for _, bucket := range part.features {
-					weights[bucket] += float64(scaled * float64(rarity[bucket]))
+				for _, f := range part.features {
+					weights[f.bucket()] += float64(scaled * float64(value(f)))
 				}
 			}
 		}
@@ -78,10 +77,8 @@ func shuffle(order []int, state *uint64) {
 	}
 }
 
-// rarityOf is the inverse document frequency, 1 + log2(texts/count), in
-// eighths. The logarithm is linear between powers of two, and so exact.
+// rarityOf is the inverse document frequency, 1 + log2(texts/count), in eighths.
 func rarityOf(count, texts int) byte {
-	ratio := uint64(texts+1) << 8 / uint64(count+1)
-	whole := bits.Len64(ratio) - 1
-	return byte(8 + 8*(whole-8) + int(ratio>>(whole-3)&7))
+	const shift = 8
+	return byte(8 + eighthsOfLog2(uint64(texts+1)<<shift/uint64(count+1)) - 8*shift)
 }

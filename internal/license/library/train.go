@@ -39,9 +39,9 @@ type document struct {
 	Labelled
 	text     prose.Passage
 	clauses  []prose.Passage
-	features []uint32
+	features []feature
 	// clauseFeatures is parallel to clauses.
-	clauseFeatures [][]uint32
+	clauseFeatures [][]feature
 }
 
 // Train returns the stored form. It depends on the licences alone: not on
@@ -93,8 +93,8 @@ func compareBool(a, b bool) int {
 func trainVectors(documents []document) []byte {
 	counts := make([]int, buckets)
 	for _, d := range documents {
-		for _, bucket := range d.features {
-			counts[bucket]++
+		for _, f := range d.features {
+			counts[f.bucket()]++
 		}
 	}
 	vectors, rarity := make([]byte, buckets*bucketBytes), make([]byte, buckets)
@@ -124,7 +124,7 @@ func examplesOf(documents []document) [axes][]example {
 	var examples [axes][]example
 	add := func(axis Axis, d document, positive bool) {
 		cost := float64(kindCost)
-		if axis == RestrictedText {
+		if axis == ReservingText || axis == ReciprocalText {
 			cost = textCost
 		}
 		examples[axis] = append(examples[axis], example{d.features, positive, cost})
@@ -134,7 +134,12 @@ func examplesOf(documents []document) [axes][]example {
 			continue
 		}
 		copyleft := d.Trait == trait.WeakCopyleft || d.Trait == trait.Copyleft || d.Trait == trait.NetworkCopyleft
-		add(RestrictedText, d, !d.Trait.Free())
+		if !copyleft {
+			add(ReservingText, d, !d.Trait.Free())
+		}
+		if copyleft || d.Trait.Free() {
+			add(ReciprocalText, d, copyleft)
+		}
 		if !d.Trait.Free() {
 			add(CopyleftText, d, copyleft)
 		}

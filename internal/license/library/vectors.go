@@ -12,8 +12,9 @@ type Axis int
 
 // The axes. A score near +1 is typical of the first kind, and -1 of the second.
 const (
-	RestrictedText   Axis = iota // restricted against permissive texts
-	RestrictedClause             // their clauses
+	ReservingText    Axis = iota // texts that reserve rights against permissive ones
+	ReciprocalText               // copyleft against permissive texts
+	RestrictedClause             // clauses of restricted against those of permissive texts
 	CopyleftText                 // copyleft against otherwise restricted texts
 	WeakCopyleftText             // limited against full copyleft
 	axes
@@ -36,7 +37,7 @@ const (
 // its topics, each scaled to a fixed length.
 type Vector struct {
 	library  *Library
-	features []uint32
+	features []feature
 }
 
 // Vector embeds a clause.
@@ -44,7 +45,7 @@ func (l *Library) Vector(clause prose.Passage) Vector { return Vector{l, feature
 
 // Join returns the vector of a text made of the clauses.
 func (l *Library) Join(clauses []Vector) Vector {
-	parts := make([][]uint32, len(clauses))
+	parts := make([][]feature, len(clauses))
 	for i, clause := range clauses {
 		parts[i] = clause.features
 	}
@@ -60,15 +61,19 @@ func (v Vector) Score(axis Axis) float64 {
 	score := float64(float64(weight(biasBucket)) * biasValue)
 	for _, part := range partsOf(v.features) {
 		var dot, squares int64
-		for _, bucket := range part.features {
-			rarity := int64(v.library.vectors[int(bucket)*bucketBytes])
-			dot += rarity * weight(bucket)
-			squares += rarity * rarity
+		for _, f := range part.features {
+			value := f.weight() * int64(v.library.vectors[int(f.bucket())*bucketBytes])
+			dot += value * weight(f.bucket())
+			squares += value * value
 		}
 		score += float64(float64(dot) * part.scale(squares))
 	}
 	return float64(score / weightScale)
 }
+
+// Restriction is the nearer of the two ways to be restricted. They share so few
+// words that one axis for both would blur each.
+func (v Vector) Restriction() float64 { return max(v.Score(ReservingText), v.Score(ReciprocalText)) }
 
 // filter is a Bloom filter with two probes.
 type filter []byte

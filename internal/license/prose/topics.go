@@ -206,8 +206,9 @@ func (p Passage) hasAt(at int, tokens []Token) bool {
 	return at+len(tokens) <= len(p.Words) && slices.EqualFunc(p.Words[at:at+len(tokens)], tokens, func(w Word, t Token) bool { return w.Token == t })
 }
 
-// IsAside reports whether a clause is about trademarks, warranties or liability.
-func (p Passage) IsAside() bool { return strings.Contains(p.Cues(), "e") }
+// IsAside reports whether a clause is clearly about trademarks, warranties or
+// liability: one such word could be chance.
+func (p Passage) IsAside() bool { return strings.Count(p.Cues(), "e") > 1 }
 
 // Grants reports whether a clause has the words that give a right.
 func (p Passage) Grants() bool { return p.Has(Grant) && p.Has(Right) }
