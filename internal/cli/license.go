@@ -54,11 +54,6 @@ func (f *spdxFlag) among(files []string) []licenseInput {
 	return inputs
 }
 
-type licenseSummary struct {
-	// Verdict is the strictest.
-	Verdict license.Verdict `json:"verdict"`
-}
-
 func (a *app) licenseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "license [FILE…] [--spdx EXPRESSION]…",
@@ -110,7 +105,6 @@ func (a *app) judgeLicenses(ctx context.Context, inputs []licenseInput, rules []
 	}
 
 	judged := make([]report.JudgedLicense, len(inputs))
-	summary := licenseSummary{Verdict: license.Safe}
 	for i, input := range inputs {
 		judged[i].Input = input.value
 		if input.declared {
@@ -121,14 +115,11 @@ func (a *app) judgeLicenses(ctx context.Context, inputs []licenseInput, rules []
 			judged[i].Result = license.Unjudged(err.Error())
 			result.Errors = append(result.Errors, diag.Describe(err))
 		}
-		if judged[i].Verdict.StricterThan(summary.Verdict) {
-			summary.Verdict = judged[i].Verdict
-		}
 	}
 	if err := judge.Err(); err != nil {
 		return nil, err
 	}
-	result.Data, result.Summary = judged, summary
+	result.Data = judged
 	result.Partial = len(result.Errors)+len(judge.Warnings()) > 0
 	result.Warnings = append(result.Warnings, judge.Warnings()...)
 	result.Text = func(p *report.Printer) {

@@ -18,8 +18,10 @@ const (
 	maxHarmlessClause  = 0.7
 
 	minRestrictedScore = 0.3
-	// minTellingScore takes its place where a text has a topic that isTelling.
-	minTellingScore = 0.0
+	// These take its place where a text gives no right to modify, and where it
+	// has a topic that isTelling.
+	minUnmodifiableScore = 0.15
+	minTellingScore      = 0.0
 
 	// A restriction that was found by its wording is in doubt below
 	// minStatedClause, and below minSuspectClause it was misread.
@@ -54,6 +56,7 @@ type comparison struct {
 	stated []prose.Passage
 	// limited is set if a clause with no "not" has a limiting topic, and telling if it has one that isTelling.
 	limited, telling bool
+	modifiable       bool
 }
 
 func (r *textReader) compare(clauses []prose.Passage) comparison {
@@ -72,6 +75,7 @@ func (r *textReader) compare(clauses []prose.Passage) comparison {
 		for _, m := range clause.Mentions() {
 			c.limited = c.limited || !negated && m.Topic.Limits() && m.Topic != prose.SourceCode
 			c.telling = c.telling || isTelling(m)
+			c.modifiable = c.modifiable || m.Stance <= prose.Granted && (m.Topic == prose.Modifying || m.Topic == prose.AnyPurpose || m.Topic == prose.PublicDomain)
 		}
 		if score := vector.Score(library.RestrictedClause); score > c.worstScore && len(clause.Words) > 3 {
 			c.worst, c.worstScore = clause, score
@@ -92,7 +96,7 @@ func (r *textReader) classify(open []prose.Passage) Result {
 		rest = r.compare(open)
 	}
 	stated, isStated := r.statedRestriction(rest)
-	if whole.comparable() && (whole.score >= minRestrictedScore || rest.telling && whole.score >= minTellingScore) {
+	if whole.comparable() && whole.score >= restrictedFrom(whole, rest) {
 		kinds, clause := whole.kinds(), rest.worst
 		if len(rest.stated) > 0 {
 			clause = typicalClause(rest.stated, kinds[0])
@@ -124,6 +128,18 @@ func (r *textReader) classify(open []prose.Passage) Result {
 		return doubt(MethodSimilarity, quote(rest.worst), "it is not clearly like permissive licences, nor clearly like restricted ones")
 	}
 	return r.oneOf([]trait.Trait{trait.Permissive}, clauses[grant], "the text and each clause resemble permissive licences")
+}
+
+// restrictedFrom is the score from which a text counts as restricted.
+func restrictedFrom(whole, open comparison) float64 {
+	switch {
+	case open.telling:
+		return minTellingScore
+	case !whole.modifiable:
+		return minUnmodifiableScore
+	default:
+		return minRestrictedScore
+	}
 }
 
 // comparable is false for a line or two that speak of no limit, such as a
