@@ -9,6 +9,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/license"
 	"github.com/vulngraph/vulngraph/internal/live"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/lockfile/tomltree"
 	"github.com/vulngraph/vulngraph/internal/lockfile/yamltree"
 	"github.com/vulngraph/vulngraph/internal/mcp"
 	"github.com/vulngraph/vulngraph/internal/policy"
@@ -26,6 +27,7 @@ func limits() map[string]int64 {
 		"entries":                 lockfile.MaxEntries,
 		"include_depth":           lockfile.MaxIncludeDepth,
 		"yaml_alias_nodes":        yamltree.MaxAliasNodes,
+		"toml_values":             tomltree.MaxValues,
 		"target_bytes":            target.MaxLength,
 		"stdin_lines":             input.MaxStdinLines,
 		"feed_record_bytes":       feed.MaxRecordSize,
