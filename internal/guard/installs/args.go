@@ -46,7 +46,8 @@ func (a *arguments) takeFlags(words []string, valued string) (rest []string, end
 		if word[1] != '-' && !oneOf(name, valued) {
 			name, value, attached = a.takeCluster(word, valued)
 		}
-		if !attached && len(words) > 0 && oneOf(name, valued) {
+		// npm's switches take these two as well, as in --audit false.
+		if !attached && len(words) > 0 && (oneOf(name, valued) || word[1] == '-' && oneOf(words[0], "true false")) {
 			value, words = words[0], words[1:]
 		}
 		a.flags = append(a.flags, flag{name, value})

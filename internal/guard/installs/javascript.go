@@ -42,7 +42,7 @@ func subcommand(words []string, valued string) (name string, rest []string) {
 
 // isFlagValue knows what can be no subcommand, and so belongs to a flag that the lists lack.
 func isFlagValue(word string) bool {
-	return oneOf(word, "true false always never auto") || consistsOf(word, digits) || strings.Contains(word, "://")
+	return oneOf(word, "always never auto") || consistsOf(word, digits) || strings.Contains(word, "://")
 }
 
 // otherSubcommand doubts a subcommand that comes from a variable.

@@ -18,6 +18,12 @@ const (
 	// MaxCommandBytes bounds what is parsed as shell, and so the parser's
 	// recursion. It is the most that Linux passes to `sh -c`.
 	MaxCommandBytes = 128 << 10
+	// MaxOpenBrackets bounds the brackets that are open at once, quoted or not.
+	// The parser takes kilobytes of stack for each.
+	MaxOpenBrackets = 200
+	// MaxWordBraces bounds the unquoted braces of one word. Splitting them takes
+	// memory that grows with their square: gigabytes within MaxCommandBytes.
+	MaxWordBraces = 16
 	// MaxDepth bounds commands within commands, such as `sudo bash -c "eval …"`.
 	MaxDepth = 24
 	// MaxWork bounds the bytes and nodes visited while loops, braces and

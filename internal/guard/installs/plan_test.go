@@ -74,12 +74,14 @@ func TestPowerShell(t *testing.T) {
 
 func TestPastALimitIsADoubt(t *testing.T) {
 	for name, command := range map[string]string{
-		"size":      "npm i a " + strings.Repeat("(", 4*MaxCommandBytes),
-		"depth":     strings.Repeat("sudo ", 2*MaxDepth) + "npm i a",
-		"braces":    "npm i " + strings.Repeat("{a,b}", 60),
-		"variables": "a=x;" + strings.Repeat("a=$a$a;", 60) + "npm i b",
-		"loops":     strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 12) + "true" + strings.Repeat("; done", 12) + "; npm i b",
-		"items":     "npm i " + strings.Repeat("a ", 2*MaxItems),
+		"size":        "npm i a " + strings.Repeat("(", 4*MaxCommandBytes),
+		"open braces": "npm i a " + strings.Repeat("{'}'", MaxWordBraces+1),
+		"subshells":   strings.Repeat("( ", MaxOpenBrackets+1) + "npm i a" + strings.Repeat(" )", MaxOpenBrackets+1),
+		"depth":       strings.Repeat("sudo ", 2*MaxDepth) + "npm i a",
+		"braces":      "npm i " + strings.Repeat("{a,b,c,d}", MaxWordBraces),
+		"variables":   "a=x;" + strings.Repeat("a=$a$a;", 60) + "npm i b",
+		"loops":       strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 12) + "true" + strings.Repeat("; done", 12) + "; npm i b",
+		"items":       "npm i " + strings.Repeat("a ", 2*MaxItems),
 	} {
 		if !slices.ContainsFunc(Parse(command).Doubts, func(d Doubt) bool { return d.Cause == TooLarge }) {
 			t.Errorf("%s: no doubt names the limit", name)

@@ -40,7 +40,7 @@ func programName(word string) string {
 // managerNamed returns the reader of a package manager's arguments, or nil.
 func managerNamed(name string) func(*reader, call) {
 	switch name {
-	case "npm", "cnpm":
+	case "npm", "cnpm", "npm-cli.js":
 		return (*reader).npm
 	case "npx", "pnpx", "bunx":
 		return (*reader).npx
@@ -68,6 +68,8 @@ func managerNamed(name string) func(*reader, call) {
 		return (*reader).poetry
 	case "pdm":
 		return (*reader).pdm
+	case "rye":
+		return (*reader).rye
 	case "pipenv":
 		return (*reader).pipenv
 	case "cargo":
@@ -121,8 +123,8 @@ func (r *reader) launcher(name string, c call) {
 		}
 	case "python", "py", "pypy", "pythonw":
 		r.python(c)
-	case "php":
-		r.run(c.with(readLeading(c.args(), "-d -c -r").operands))
+	case "php", "node":
+		r.run(c.with(readLeading(c.args(), "-d -c -r -e -p").operands))
 	case "env", "cross-env":
 		args := readLeading(c.args(), "-u --unset -C --chdir -S --split-string")
 		words := append(strings.Fields(args.value("-S --split-string")), args.operands...)
@@ -225,12 +227,14 @@ func (r *reader) shell(c call) {
 
 func (r *reader) python(c call) {
 	for i, word := range c.words {
-		switch {
-		case word == "-m":
+		// Switches may cluster before it, as in -Im.
+		module, isModule := strings.CutPrefix(strings.TrimLeft(word, "-BEIOPSqsu"), "m")
+		switch isModule = isModule && word[0] == '-'; {
+		case isModule && module == "":
 			r.run(c.with(c.words[i+1:]))
 			return
-		case strings.HasPrefix(word, "-m"):
-			r.run(c.with(append([]string{word[2:]}, c.words[i+1:]...)))
+		case isModule:
+			r.run(c.with(append([]string{module}, c.words[i+1:]...)))
 			return
 		case i > 0 && !strings.HasPrefix(word, "-") && !oneOf(c.words[i-1], "-W -X"):
 			return // a script, or the code of -c
@@ -316,6 +320,13 @@ func (r *reader) container(c call) {
 // environment reads `conda run -n NAME COMMAND`, `mise exec TOOL -- COMMAND` and their kin.
 func (r *reader) environment(name string, c call) {
 	args := readLeading(c.args(), "")
+	switch all := read(c.args(), "--feature -f --platform -p"); {
+	case all.onlyShows():
+	case name == "volta" && all.operand(0) == "install":
+		r.addAll(all.from(1), NPMSpec)
+	case name == "pixi" && all.operand(0) == "add" && all.has("--pypi"):
+		r.addAll(all.from(1), PythonSpec)
+	}
 	if !oneOf(args.operand(0), "run exec x") {
 		return
 	}

@@ -214,6 +214,12 @@ func (r *reader) poetry(c call) {
 
 func (r *reader) pdm(c call) { r.pythonProject(c, pdmValued, "-p --project", "pdm.lock") }
 
+func (r *reader) rye(c call) {
+	if args := read(c.args(), "--features --optional --git --url --path --tag --rev --branch"); oneOf(args.operand(0), "add install") && !args.onlyShows() {
+		r.addAll(args.from(1), PythonSpec)
+	}
+}
+
 // pythonProject reads Poetry and PDM, which share their subcommands.
 func (r *reader) pythonProject(c call, valued, folderFlags, lock string) {
 	name, rest := subcommand(c.args(), valued)

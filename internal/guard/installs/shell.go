@@ -34,7 +34,7 @@ func (s *scope) changeDir(to string) { s.dir, s.previousDir = join(s.dir, to), s
 
 // script reads shell text.
 func (r *reader) script(text string, s *scope) {
-	if len(text) > MaxCommandBytes {
+	if len(text) > MaxCommandBytes || nestsTooDeep(text) {
 		r.skim(text, TooLarge)
 		return
 	}
@@ -52,6 +52,26 @@ func (r *reader) script(text string, s *scope) {
 	if !whole {
 		r.skim(text, Unparsable)
 	}
+}
+
+func nestsTooDeep(text string) bool {
+	var parentheses, braces int
+	for i := range len(text) {
+		switch text[i] {
+		case '(':
+			parentheses++
+		case ')':
+			parentheses = max(0, parentheses-1)
+		case '{':
+			braces++
+		case '}':
+			braces = max(0, braces-1)
+		}
+		if parentheses+braces > MaxOpenBrackets {
+			return true
+		}
+	}
+	return false
 }
 
 func parse(text string, dialect syntax.LangVariant) (statements []*syntax.Stmt, whole bool) {

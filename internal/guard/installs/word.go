@@ -20,6 +20,10 @@ func (r *reader) fields(words []*syntax.Word, s *scope) []string {
 		if word == nil {
 			continue
 		}
+		if openingBraces(word) > MaxWordBraces {
+			r.overflow, out = true, append(out, computed)
+			continue
+		}
 		braced := syntax.Word{Parts: slices.Clone(word.Parts)}
 		syntax.SplitBraces(&braced)
 		for _, text := range r.alternatives(braced.Parts, s) {
@@ -30,6 +34,15 @@ func (r *reader) fields(words []*syntax.Word, s *scope) []string {
 		}
 	}
 	return out
+}
+
+func openingBraces(word *syntax.Word) (count int) {
+	for _, part := range word.Parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			count += strings.Count(literal.Value, "{")
+		}
+	}
+	return count
 }
 
 func isVariable(word *syntax.Word) bool {
