@@ -155,11 +155,10 @@ func (d *decoder) boolean(v yamltree.Value) bool {
 	return isTrue
 }
 
-func (d *decoder) time(v yamltree.Value) time.Time {
-	t, err := time.Parse(time.RFC3339, v.Text())
-	if err != nil && !isAbsent(v) {
-		d.fail(v, "an RFC 3339 time")
-	}
+// timeOf gives zero for a time that cannot be read: that is reported as an
+// unknown age, and need not hide the findings.
+func timeOf(v yamltree.Value) time.Time {
+	t, _ := time.Parse(time.RFC3339, v.Text())
 	return t
 }
 
@@ -173,7 +172,7 @@ func (d *decoder) list(v yamltree.Value) []string {
 
 func (d *decoder) scan(v yamltree.Value) Scan {
 	s := Scan{
-		Time:       d.time(v.Get("timestamp")),
+		Time:       timeOf(v.Get("timestamp")),
 		Path:       v.Get("path").Text(),
 		Excluded:   d.list(v.Get("excluded")),
 		Git:        Git{v.Get("git_branch").Text(), v.Get("git_commit").Text(), v.Get("git_remote").Text()},
@@ -181,7 +180,7 @@ func (d *decoder) scan(v yamltree.Value) Scan {
 		Packages:   int(d.number(v.Get("packages"))),
 		Vulns:      int(d.number(v.Get("vulns"))),
 		SnapshotID: v.Get("snapshot_id").Text(),
-		DataTime:   d.time(v.Get("snapshot_created_at")),
+		DataTime:   timeOf(v.Get("snapshot_created_at")),
 		Outcome:    check.Outcome(v.Get("outcome").Text()),
 	}
 	if v.Get("vulns") == nil {

@@ -194,3 +194,10 @@ func BenchmarkDecode300Findings(b *testing.B) {
 		must(Decode(text))
 	}
 }
+
+func TestAnOddTimeHidesNoFinding(t *testing.T) {
+	got, err := Decode("last_scan: {timestamp: 2026-03-01 12:00, vulns: 1}\nfindings:\n  MAL-1: {package: evil, is_malicious: true}\n")
+	if err != nil || !got.Scan.Time.IsZero() || len(got.Findings) != 1 {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
