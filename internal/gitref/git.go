@@ -63,6 +63,8 @@ func (r Repository) run(ctx context.Context, args ...string) (stdout, stderr str
 	cmd := r.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &out, &complaints
 	switch err = cmd.Run(); {
+	case err != nil && ctx.Err() != nil:
+		err = diag.Errorf(diag.Interrupted, "run it again", "stopped before the base was read: %w", ctx.Err())
 	case errors.Is(err, exec.ErrNotFound):
 		err = diag.Errorf(diag.InvalidUsage, "install git, or drop --base", "--base needs the git program, and it is not on the PATH")
 	case err != nil:

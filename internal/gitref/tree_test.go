@@ -1,6 +1,7 @@
 package gitref
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -140,5 +141,13 @@ func TestAMissingObjectFailsTheTree(t *testing.T) {
 	}
 	if err := tree.Close(); !diag.Is(err, diag.InvalidUsage) {
 		t.Errorf("closing gave %v", err)
+	}
+}
+
+func TestAnInterruptionIsNotBlamedOnTheRevision(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (Repository{Root: t.TempDir(), Getenv: os.Getenv}).Open(ctx, "HEAD"); !diag.Is(err, diag.Interrupted) {
+		t.Errorf("got %v, want INTERRUPTED", err)
 	}
 }
