@@ -96,14 +96,8 @@ func (a *app) audit(ctx context.Context, args []string, flags *auditFlags, opts 
 	if err != nil {
 		return nil, err
 	}
-	opts.Licenses = evidence.Options{Dir: opts.Project.Dir, Getenv: a.env.Getenv}
-	if flags.live {
-		if err := a.requireNetwork("--live", "drop --live to use the answers that were kept"); err != nil {
-			return nil, err
-		}
-		if opts.Licenses.Live, err = live.New(live.Options{Getenv: a.env.Getenv, IsPrivate: request.Private.Match}); err != nil {
-			return nil, err
-		}
+	if opts.Licenses, err = a.licenseSearch(opts.Project.Dir, flags.live, request.Private); err != nil {
+		return nil, err
 	}
 	dataset, err := a.openDataset()
 	if err != nil {
@@ -120,6 +114,19 @@ func (a *app) audit(ctx context.Context, args []string, flags *auditFlags, opts 
 		return nil, err
 	}
 	return a.auditReply(result, opts.Checker, format)
+}
+
+// licenseSearch says where to look for the licences of packages. It has no judge yet.
+func (a *app) licenseSearch(dir string, online bool, private check.PrivateNames) (evidence.Options, error) {
+	search := evidence.Options{Dir: dir, Getenv: a.env.Getenv}
+	if !online {
+		return search, nil
+	}
+	err := a.requireNetwork("--live", "drop --live to use the answers that were kept")
+	if err == nil {
+		search.Live, err = live.New(live.Options{Getenv: a.env.Getenv, IsPrivate: private.Match})
+	}
+	return search, err
 }
 
 // readProject reads the targets, and sets the project, the policy and the base.

@@ -9,8 +9,6 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/eval"
-	"github.com/vulngraph/vulngraph/internal/license/evidence"
-	"github.com/vulngraph/vulngraph/internal/live"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
 
@@ -111,13 +109,6 @@ func (a *app) evalOptions(flags *evalFlags) (eval.Options, error) {
 	if options.Audit.Policy, err = a.loadPolicy(&flags.policy); err != nil {
 		return options, err
 	}
-	options.Audit.Licenses = evidence.Options{Dir: in.Dir, Getenv: a.env.Getenv}
-	if !flags.live {
-		return options, nil
-	}
-	if err := a.requireNetwork("--live", "drop --live to use the answers that were kept"); err != nil {
-		return options, err
-	}
-	options.Audit.Licenses.Live, err = live.New(live.Options{Getenv: a.env.Getenv, IsPrivate: options.Private.Match})
+	options.Audit.Licenses, err = a.licenseSearch(in.Dir, flags.live, options.Private)
 	return options, err
 }

@@ -60,7 +60,7 @@ func (d *decoder) ignore(item yamltree.Value) Ignore {
 		d.Fail(paths, "list the files or folders, or remove the key to ignore it everywhere", "there are no paths")
 	}
 	if value := v.Get("justification"); value != nil {
-		ignore.Status, ignore.Justification = statusNotAffected, d.Text(value)
+		ignore.Status, ignore.Justification = StatusNotAffected, d.Text(value)
 		if !slices.Contains(justifications(), ignore.Justification) {
 			d.Fail(value, "write one of "+strings.Join(justifications(), ", "), "%s is not an OpenVEX justification", yamlform.Quote(value.Text()))
 		}

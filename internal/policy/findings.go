@@ -9,17 +9,16 @@ import (
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
-// findingsOf lets an advisory that the snapshot knows be judged like a finding.
-func findingsOf(observation *check.Observation) []check.Finding {
+// FindingsOf returns what a policy weighs. An advisory that the snapshot knows is its own one finding.
+func FindingsOf(observation *check.Observation) []check.Finding {
 	if observation.Target.Type != check.AdvisoryTarget || observation.Verdict.Disposition == verdict.Unknown {
 		return observation.Findings
 	}
 	finding := check.Finding{
-		ID: observation.Target.Value, Verdict: observation.Verdict,
-		Malicious: slices.Contains(observation.Verdict.Reasons, verdict.Malicious),
+		ID: observation.Target.Value, Verdict: observation.Verdict, Evidence: observation.Evidence, Malicious: observation.Malicious(),
 	}
 	if facts := observation.Metadata.AdvisoryFacts; facts != nil {
-		finding.Metadata = *facts
+		finding.Metadata, finding.Summary = *facts, facts.Description
 	}
 	for severity := verdict.Low; severity <= verdict.Critical; severity++ {
 		if slices.ContainsFunc(observation.Evidence, func(e verdict.Evidence) bool { return e.Classification == severity.Classification() }) {
@@ -38,9 +37,9 @@ type Weighed struct {
 }
 
 // Weigh applies the ignores and then the rules to each of the subject's
-// findings, in order. An advisory counts as its own one finding.
+// findings, in order.
 func (w *Waivers) Weigh(subject Subject) []Weighed {
-	findings := findingsOf(subject.Observation)
+	findings := FindingsOf(subject.Observation)
 	if len(findings) == 0 {
 		return nil
 	}

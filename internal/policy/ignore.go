@@ -35,7 +35,7 @@ func (i *Ignore) FromVEX() bool { return !i.Stated.IsZero() }
 
 // Waives is false for a VEX statement that confirms a finding or leaves it open.
 func (i *Ignore) Waives() bool {
-	return i.Status != statusAffected && i.Status != statusUnderInvestigation
+	return i.Status != StatusAffected && i.Status != StatusUnderInvestigation
 }
 
 // ExpiredOn reports whether the waiver's last day is over.

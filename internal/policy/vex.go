@@ -18,10 +18,10 @@ import (
 
 // OpenVEX's statuses. The first two set a finding aside.
 const (
-	statusNotAffected        = "not_affected"
-	statusFixed              = "fixed"
-	statusAffected           = "affected"
-	statusUnderInvestigation = "under_investigation"
+	StatusNotAffected        = "not_affected"
+	StatusFixed              = "fixed"
+	StatusAffected           = "affected"
+	StatusUnderInvestigation = "under_investigation"
 )
 
 const vexHint = "mend the document; the format is described at https://github.com/openvex/spec"
@@ -148,11 +148,11 @@ func (s vexStatement) validate() error {
 		return errors.New("it names no product")
 	case s.Timestamp.IsZero():
 		return errors.New("neither it nor the document has a timestamp")
-	case !slices.Contains([]string{statusNotAffected, statusFixed, statusAffected, statusUnderInvestigation}, s.Status):
+	case !slices.Contains([]string{StatusNotAffected, StatusFixed, StatusAffected, StatusUnderInvestigation}, s.Status):
 		return fmt.Errorf("%s is not a status", yamlform.Quote(s.Status))
 	case s.Justification != "" && !slices.Contains(justifications(), s.Justification):
 		return fmt.Errorf("%s is not a justification", yamlform.Quote(s.Justification))
-	case s.Status == statusNotAffected && s.Justification == "" && strings.TrimSpace(s.Impact) == "":
+	case s.Status == StatusNotAffected && s.Justification == "" && strings.TrimSpace(s.Impact) == "":
 		return errors.New("not_affected needs a justification or an impact_statement")
 	}
 	return nil

@@ -37,7 +37,7 @@ func (p *Policy) Waivers(now time.Time) *Waivers {
 // Findings returns, for each of the subject's findings in order, the ignore
 // that sets it aside, or nil. An advisory counts as its own one finding.
 func (w *Waivers) Findings(subject Subject) []*Ignore {
-	findings := findingsOf(subject.Observation)
+	findings := FindingsOf(subject.Observation)
 	ignores := make([]*Ignore, len(findings))
 	if len(w.byID) == 0 || len(findings) == 0 {
 		return ignores

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/audit"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/policy"
 )
 
 // projectRef names the thing that was audited, which the files give no one name.
@@ -194,9 +195,9 @@ func analysisOf(f finding) bomAnalysis {
 	analysis := bomAnalysis{Detail: clean(f.ignoreNote())}
 	switch ignored := f.ruling.Ignored; {
 	case ignored == nil:
-	case ignored.Status == vexFixed:
+	case ignored.Status == policy.StatusFixed:
 		analysis.State = "resolved"
-	case ignored.Status == vexNotAffected:
+	case ignored.Status == policy.StatusNotAffected:
 		analysis.State = "not_affected"
 		switch ignored.Justification {
 		case "component_not_present", "vulnerable_code_not_present":

@@ -48,8 +48,6 @@ type Options struct {
 	Version string
 	// Advice is fix.Plan's answer for the result's check.
 	Advice []fix.Advice
-	// Sample is set where the data is the built-in sample.
-	Sample bool
 }
 
 // Render prints the result in a format. With an error it prints nothing.

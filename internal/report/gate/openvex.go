@@ -7,15 +7,8 @@ import (
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/policy"
 	"github.com/vulngraph/vulngraph/internal/report"
-)
-
-// OpenVEX's statuses.
-const (
-	vexAffected      = "affected"
-	vexNotAffected   = "not_affected"
-	vexFixed         = "fixed"
-	vexInvestigating = "under_investigation"
 )
 
 type vexDocument struct {
@@ -67,7 +60,7 @@ func openVEXReport(v *view) ([]byte, error) {
 				stated[key] = true
 				document.Statements = append(document.Statements, vexStatement{
 					Vulnerability: vexVulnerability{Name: clean(candidate.ID)}, Products: []vexProduct{{key[1]}},
-					Status: vexInvestigating, Notes: candidateNote(candidate),
+					Status: policy.StatusUnderInvestigation, Notes: candidateNote(candidate),
 				})
 			}
 		}
@@ -99,13 +92,13 @@ func findingStatement(f finding) vexStatement {
 		Notes:         clean(f.ignoreNote()),
 	}
 	switch ignored := f.ruling.Ignored; {
-	case ignored != nil && ignored.Status == vexNotAffected:
-		statement.Status, statement.Justification = vexNotAffected, ignored.Justification
+	case ignored != nil && ignored.Status == policy.StatusNotAffected:
+		statement.Status, statement.Justification = policy.StatusNotAffected, ignored.Justification
 		statement.Impact = cmp.Or(clean(ignored.Reason), statement.Notes)
-	case ignored != nil && ignored.Status == vexFixed:
-		statement.Status = vexFixed
+	case ignored != nil && ignored.Status == policy.StatusFixed:
+		statement.Status = policy.StatusFixed
 	default:
-		statement.Status, statement.Action = vexAffected, clean(f.recommendation())
+		statement.Status, statement.Action = policy.StatusAffected, clean(f.recommendation())
 	}
 	return statement
 }

@@ -126,9 +126,6 @@ func (v *view) dataAsOf() string { return v.DataAsOf.UTC().Format(time.RFC3339) 
 
 // dataAge is the age for people.
 func (v *view) dataAge() string {
-	if v.Sample {
-		return "built-in sample, not real data"
-	}
 	return "data of " + v.DataAsOf.UTC().Format("2006-01-02 15:04 MST") + ", " + report.Age(v.age()) + " old"
 }
 

@@ -35,7 +35,7 @@ func printText(p *report.Printer, v *view) {
 	for _, line := range v.overview() {
 		p.Linef("%s", line)
 	}
-	p.Footer(report.Provenance{SnapshotID: v.SnapshotID, Age: v.age(), Sample: v.Sample})
+	p.Footer(report.Provenance{SnapshotID: v.SnapshotID, Age: v.age()})
 }
 
 func printTitle(p *report.Printer, title string, count int) {

@@ -9,7 +9,6 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/fix"
 	"github.com/vulngraph/vulngraph/internal/policy"
-	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
 // view is a result sorted into what the reports show, so that they agree.
@@ -157,35 +156,21 @@ func (it item) otherReasons() []policy.Reason {
 	})
 }
 
-// findingsOf lists an entry's findings. A known advisory that was named as a
-// target is its own one finding.
+// findingsOf joins an entry's findings with their rulings. An advisory that was
+// named as a target has the entry's.
 func findingsOf(entry *audit.Entry) []finding {
-	o := entry.Observation
-	switch {
-	case o == nil:
+	if entry.Observation == nil {
 		return nil
-	case o.Target.Type == check.AdvisoryTarget && o.Verdict.Disposition > verdict.NotAffected:
-		facts := o.Metadata.AdvisoryFacts
-		ruling := audit.Finding{ID: o.Target.Value, Decision: entry.Decision, Rules: entry.Rules, Ignored: entry.Ignored}
-		return []finding{{entry: entry, ruling: ruling, Finding: &check.Finding{
-			ID: o.Target.Value, Summary: facts.Description, Severity: statedSeverity(o.Evidence), Malicious: o.Malicious(),
-			Verdict: o.Verdict, Evidence: o.Evidence, Metadata: *facts,
-		}}}
 	}
-	findings := make([]finding, len(o.Findings))
+	observed, rulings := policy.FindingsOf(entry.Observation), entry.Findings
+	if entry.Target.Type == check.AdvisoryTarget {
+		rulings = []audit.Finding{{ID: entry.Target.Value, Decision: entry.Decision, Rules: entry.Rules, Ignored: entry.Ignored}}
+	}
+	findings := make([]finding, len(observed))
 	for i := range findings {
-		findings[i] = finding{Finding: &o.Findings[i], ruling: entry.Findings[i], entry: entry}
+		findings[i] = finding{Finding: &observed[i], ruling: rulings[i], entry: entry}
 	}
 	return findings
-}
-
-func statedSeverity(evidence []verdict.Evidence) verdict.Severity {
-	for severity := verdict.Critical; severity > verdict.Unrated; severity-- {
-		if slices.ContainsFunc(evidence, func(e verdict.Evidence) bool { return e.Classification == severity.Classification() }) {
-			return severity
-		}
-	}
-	return verdict.Unrated
 }
 
 // isPackage is false for an advisory, a policy file and a gap the size of a file.
