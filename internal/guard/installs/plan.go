@@ -18,7 +18,7 @@ const (
 	// MaxCommandBytes bounds what is parsed as shell, and so the parser's
 	// recursion. It is the most that Linux passes to `sh -c`.
 	MaxCommandBytes = 128 << 10
-	// MaxOpenBrackets bounds the brackets that are open at once, quoted or not.
+	// MaxOpenBrackets bounds the brackets of a kind that are open at once, quoted or not.
 	// The parser takes kilobytes of stack for each.
 	MaxOpenBrackets = 200
 	// MaxWordBraces bounds the unquoted braces of one word. Splitting them takes

@@ -77,6 +77,7 @@ func TestPastALimitIsADoubt(t *testing.T) {
 		"size":        "npm i a " + strings.Repeat("(", 4*MaxCommandBytes),
 		"open braces": "npm i a " + strings.Repeat("{'}'", MaxWordBraces+1),
 		"subshells":   strings.Repeat("( ", MaxOpenBrackets+1) + "npm i a" + strings.Repeat(" )", MaxOpenBrackets+1),
+		"indexes":     "npm i a; " + strings.Repeat("a[", MaxOpenBrackets+1),
 		"depth":       strings.Repeat("sudo ", 2*MaxDepth) + "npm i a",
 		"braces":      "npm i " + strings.Repeat("{a,b,c,d}", MaxWordBraces),
 		"variables":   "a=x;" + strings.Repeat("a=$a$a;", 60) + "npm i b",

@@ -55,20 +55,17 @@ func (r *reader) script(text string, s *scope) {
 }
 
 func nestsTooDeep(text string) bool {
-	var parentheses, braces int
-	for i := range len(text) {
-		switch text[i] {
-		case '(':
-			parentheses++
-		case ')':
-			parentheses = max(0, parentheses-1)
-		case '{':
-			braces++
-		case '}':
-			braces = max(0, braces-1)
-		}
-		if parentheses+braces > MaxOpenBrackets {
-			return true
+	// Each kind is counted alone, since the ) of a case pattern closes nothing.
+	for _, pair := range [...]string{"()", "{}", "[]"} {
+		open := 0
+		for i := range len(text) {
+			if text[i] == pair[1] {
+				open = max(0, open-1)
+			} else if text[i] == pair[0] {
+				if open++; open > MaxOpenBrackets {
+					return true
+				}
+			}
 		}
 	}
 	return false
