@@ -41,7 +41,7 @@ func hasThreeParts(pkg target.Package) bool {
 	case target.NPM, target.CratesIO, target.Hex, target.Pub, target.GitHubActions:
 		return true
 	case target.Go:
-		return pkg.Name != "stdlib" && pkg.Name != "toolchain" // Go 1.20 was a release
+		return !pkg.IsToolchain() // Go 1.20 was a release
 	}
 	return false
 }

@@ -76,11 +76,7 @@ func (a *app) latest(ctx context.Context, text string, flags *targetFlags) (*rep
 // parsePackageName reads a coordinate or a package URL, with or without a version.
 func parsePackageName(text string) (target.Package, error) {
 	text = strings.TrimSpace(text)
-	parse := target.ParseCoordinate
-	if strings.HasPrefix(strings.ToLower(text), "pkg:") {
-		parse = target.ParsePURL
-	}
-	pkg, err := parse(text)
+	pkg, err := target.ParsePackage(text)
 	if err != nil || len(text) > target.MaxLength {
 		return pkg, diag.Errorf(diag.InvalidTarget, "write ECOSYSTEM:NAME, such as npm:lodash, or a package URL", "%.80q names no package", text)
 	}

@@ -45,11 +45,7 @@ func withoutComment(line string) string {
 }
 
 func parseListed(entry string) (target.Package, error) {
-	parse := target.ParseCoordinate
-	if strings.HasPrefix(strings.ToLower(entry), "pkg:") {
-		parse = target.ParsePURL
-	}
-	pkg, err := parse(entry)
+	pkg, err := target.ParsePackage(entry)
 	switch {
 	case errors.Is(err, target.ErrSyntax):
 		return pkg, errors.New("is neither ecosystem:name@version nor a package URL")

@@ -155,7 +155,7 @@ func (f flaw) doubts(result *check.Result) []string {
 	usesGo = usesGo || slices.ContainsFunc(result.Summary.Files, func(file check.FileSummary) bool { return file.Kind == lockfile.GoMod })
 	var unrecorded []string
 	for pkg := range f.packages {
-		isToolchain := pkg.Ecosystem == target.Go && (pkg.Name == "stdlib" || pkg.Name == "toolchain")
+		isToolchain := pkg.IsToolchain()
 		if !present[pkg] && (pkg.Ecosystem == target.GitHubActions || isToolchain && usesGo) {
 			unrecorded = append(unrecorded, string(pkg.Ecosystem)+":"+pkg.Name)
 		}

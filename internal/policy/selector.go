@@ -17,11 +17,7 @@ type Selector struct {
 
 // parseSelector reads ecosystem:name or a package URL, with or without a version.
 func parseSelector(text string) (Selector, error) {
-	parse := target.ParseCoordinate
-	if isPURL(text) {
-		parse = target.ParsePURL
-	}
-	pkg, err := parse(text)
+	pkg, err := target.ParsePackage(text)
 	switch {
 	case err != nil || len(text) > target.MaxLength:
 		return Selector{}, errors.New("it is not ecosystem:name, ecosystem:name@version or a package URL")

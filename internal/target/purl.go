@@ -24,10 +24,11 @@ func ParsePURL(text string) (Package, error) {
 		name = purl.Namespace + "/" + name
 	}
 	name = restoreCase(text, name)
-	if ecosystem == Go && purl.Subpath != "" {
+	// Generators put the tail of a long module path in the subpath.
+	if ecosystem == Go && purl.Subpath != "" && !(Package{Ecosystem: Go, Name: name}).IsToolchain() {
 		name += "/" + purl.Subpath
 	}
-	return Package{Ecosystem: ecosystem, Name: ecosystem.Spelling(name), Version: purl.Version}, nil
+	return Package{Ecosystem: ecosystem, Name: ecosystem.Spelling(name), Version: ecosystem.spellVersion(name, purl.Version)}, nil
 }
 
 // restoreCase undoes the library's lower-casing: Go module paths and old npm

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"github.com/vulngraph/vulngraph/internal/version"
 )
 
 // MaxLength bounds one target. The longest real coordinates, Go pseudo-versions
@@ -30,24 +32,41 @@ func Parse(text string) (Target, error) {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		return Target{}, errors.New("holds a control character")
 	}
-	if id, ok := ParseAdvisoryID(text); ok {
+	if id, ok := ParseAdvisoryID(text); ok && !readsAsName(text) {
 		return Target{Advisory: id}, nil
 	}
-	parse := ParseCoordinate
-	if len(text) > 4 && strings.EqualFold(text[:4], "pkg:") {
-		parse = ParsePURL
-	}
-	pkg, err := parse(text)
-	if err == nil && pkg.Version == "" {
+	pkg, err := ParsePackage(text)
+	// "=1.2.3" and "==1.2.3" are how manifests pin one version.
+	pkg.Version = pkg.Ecosystem.spellVersion(pkg.Name, strings.TrimLeft(pkg.Version, "="))
+	switch {
+	case err != nil:
+	case pkg.Version == "":
 		err = errors.New("has no version: write ecosystem:name@version")
+	case strings.ContainsFunc(pkg.Name, unicode.IsSpace) && pkg.Ecosystem.Scheme() != version.Unordered:
+		err = errors.New("has a space in its name: give each target as an argument, or a line, of its own")
 	}
 	return Target{Package: pkg}, err
+}
+
+// readsAsName keeps a mistyped folder such as "web-app-2" from passing for the
+// id of an advisory that nobody has heard of.
+func readsAsName(id string) bool {
+	parts := strings.Split(id, "-")
+	return id == strings.ToLower(id) && parts[0] != "ghsa" && !consistsOf(parts[1], digits)
+}
+
+// ParsePackage reads a package URL or a coordinate. The version may be absent.
+func ParsePackage(text string) (Package, error) {
+	if strings.HasPrefix(strings.ToLower(text), "pkg:") {
+		return ParsePURL(text)
+	}
+	return ParseCoordinate(text)
 }
 
 // ParseCoordinate reads ecosystem:name@version, where the version may be absent.
 func ParseCoordinate(text string) (Package, error) {
 	prefix, name, found := strings.Cut(text, ":")
-	if !found || prefix == "" || strings.ContainsAny(prefix, `/\@`) {
+	if !found || prefix == "" || strings.ContainsAny(prefix, `/\@`) || strings.HasPrefix(name, "//") {
 		return Package{}, ErrSyntax
 	}
 	var pinned string
@@ -60,5 +79,6 @@ func ParseCoordinate(text string) (Package, error) {
 		return Package{}, errors.New("has no package name: write ecosystem:name@version")
 	}
 	ecosystem, _ := ParseEcosystem(strings.TrimSpace(prefix))
-	return Package{Ecosystem: ecosystem, Name: ecosystem.Spelling(name), Version: strings.TrimSpace(pinned)}, nil
+	name = ecosystem.Spelling(ecosystem.typedName(name))
+	return Package{Ecosystem: ecosystem, Name: name, Version: ecosystem.spellVersion(name, strings.TrimSpace(pinned))}, nil
 }

@@ -15,6 +15,17 @@ func TestParse(t *testing.T) {
 		"pypi:Zope.Interface@5":                      "PyPI:zope-interface@5",
 		"maven:org.acme:core@1.0":                    "Maven:org.acme:core@1.0",
 		"swift:https://git.example/a/b.git@1.0.0":    "SwiftURL:git.example/a/b@1.0.0",
+		"go:stdlib@go1.21.0":                         "Go:stdlib@1.21.0",
+		"go:toolchain@go1.21rc2":                     "Go:toolchain@1.21.0-rc.2",
+		"go:stdlib@1.21.0-rc.2":                      "Go:stdlib@1.21.0-rc.2",
+		"pkg:golang/stdlib@go1.20#net/http":          "Go:stdlib@1.20",
+		"npm:stdlib@1.0rc1":                          "npm:stdlib@1.0rc1",
+		"npm:lodash@=4.17.15":                        "npm:lodash@4.17.15",
+		"pypi:Requests[socks,security]@==2.19.0":     "PyPI:requests@2.19.0",
+		"maven:org.acme/core@1.0":                    "Maven:org.acme:core@1.0",
+		"maven:org.acme:core:jar@1.0":                "Maven:org.acme:core@1.0",
+		"ACME-SEC-7":                                 "ACME-SEC-7",
+		"ghsa-35jh-r3h4-6jhm":                        "GHSA-35jh-r3h4-6jhm",
 		"conan:zlib@1.3":                             "conan:zlib@1.3",
 		"pkg:npm/%40scope/name@1.0.0?x=y":            "npm:@scope/name@1.0.0",
 		"pkg:maven/org.acme/core@1.0":                "Maven:org.acme:core@1.0",
@@ -31,6 +42,7 @@ func TestParse(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "lodash", "CVE-2024-1", "GHSA-1234", "npm:lodash", "npm:@scope/name", "npm:@1.0.0", "pkg:npm/lodash", "pkg:/",
+		"web-app-2", "npm:a@1.0.0 npm:b@1.0.0", "npm:a@=", "https://me@git.example/a@1",
 		"npm:a\x1b@1.0.0", "npm:" + strings.Repeat("a", MaxLength) + "@1",
 	} {
 		if parsed, err := Parse(text); err == nil {
