@@ -50,7 +50,11 @@ func (p *Printer) outcome(result *check.Result) {
 	word := strings.ToUpper(strings.ReplaceAll(string(s.Outcome), "-", " "))
 	switch s.Outcome {
 	case check.Affected:
-		p.Linef("%s  %s of %s", Alarm.Of(word), Number(s.AffectedPackages), scope)
+		scope = Number(s.AffectedPackages) + " of " + scope
+		if s.AffectedPackages == 0 {
+			scope = "the snapshot knows an advisory that was named; " + scope
+		}
+		p.Linef("%s  %s", Alarm.Of(word), scope)
 	case check.Incomplete:
 		p.Linef("%s  no findings for %s, but this is no all-clear", Yellow.Of(word), scope)
 	case check.NoKnownAdvisories:
