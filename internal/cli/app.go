@@ -49,7 +49,7 @@ func Run(ctx context.Context, env Env) int {
 		}
 		a.finish(cmd, nil, err)
 	}
-	if strings.HasPrefix(commandName(cmd), "hook") || cmd == root && slices.Contains(args, "hook") {
+	if isHook(cmd) || cmd == root && slices.Contains(args, "hook") {
 		return int(diag.ExitOK) // hosts read any other status as a decision
 	}
 	return int(a.exit)

@@ -25,7 +25,7 @@ type auditFlags struct {
 	targets        targetFlags
 	policy         policyFlags
 	judge          judgeFlags
-	base           nonEmpty
+	base           string
 	failOn, format string
 	live           bool
 }
@@ -60,7 +60,7 @@ repository's policy and VEX files are then read from the base.`,
 	flags.policy.register(cmd)
 	flags.policy.registerVEX(cmd)
 	flags.judge.register(cmd)
-	cmd.Flags().Var(&flags.base, "base", "gate only on what is new against this git revision (`REF`)")
+	cmd.Flags().StringVar(&flags.base, "base", "", "gate only on what is new against this git revision (`REF`)")
 	cmd.Flags().StringVar(&flags.failOn, "fail-on", policy.Block.String(), "the mildest `DECISION` that fails: block, review, investigate or monitor")
 	cmd.Flags().StringVar(&flags.format, "format", string(gate.Text), "the report's `FORMAT`: "+strings.Join(formatNames(), ", "))
 	cmd.Flags().BoolVar(&flags.live, "live", false, "ask deps.dev for licences, and keep its answers for offline use")
@@ -147,7 +147,7 @@ func (a *app) readProject(ctx context.Context, args []string, flags *auditFlags,
 		opts.Policy, err = policy.Open(choice)
 		return request, err
 	}
-	opts.Base, err = audit.ReadBase(ctx, audit.BaseOptions{Ref: string(flags.base), Project: opts.Project, Head: request, Input: in, Policy: choice, Getenv: a.env.Getenv})
+	opts.Base, err = audit.ReadBase(ctx, audit.BaseOptions{Ref: flags.base, Project: opts.Project, Head: request, Input: in, Policy: choice, Getenv: a.env.Getenv})
 	if err == nil {
 		opts.Policy = opts.Base.Policy
 	}

@@ -13,7 +13,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := a.group("vulngraph", "Check advisories, packages and lockfiles against an offline vulnerability snapshot", a.commands()...)
 	root.Example = "  vulngraph update\n  vulngraph check .\n  vulngraph check CVE-2024-4577 npm:lodash@4.17.15"
 	root.Version = programVersion()
-	root.PersistentPreRunE = refuseEmpty("snapshot")
+	root.PersistentPreRunE = refuseEmpty
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetIn(a.env.Stdin)
 	root.SetOut(a.env.Stdout)

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,30 +21,6 @@ const (
 	secretKeyUsage = "sign with the minisign secret key in this `FILE`"
 )
 
-// refuseEmpty stops an unset shell variable from passing for an absent option,
-// which would mean no signature, or another source of data.
-func refuseEmpty(options ...string) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, _ []string) error {
-		for _, option := range options {
-			values, err := cmd.Flags().GetStringArray(option)
-			if err != nil {
-				values = []string{cmd.Flag(option).Value.String()}
-			}
-			if cmd.Flag(option).Changed && (len(values) == 0 || slices.Contains(values, "")) {
-				return usageError(cmd, "--%s was given an empty value", option)
-			}
-		}
-		return nil
-	}
-}
-
-// require marks options that the command has just defined, so it cannot fail.
-func require(cmd *cobra.Command, options ...string) {
-	for _, option := range options {
-		_ = cmd.MarkFlagRequired(option)
-	}
-}
-
 func (a *app) dataBuildCommand() *cobra.Command {
 	var recipe supply.Recipe
 	var selection fetch.Selection
@@ -55,7 +30,6 @@ func (a *app) dataBuildCommand() *cobra.Command {
 		Short:   "Compile a folder of feeds into a release",
 		Example: "  vulngraph data build --sources sources --out dist --key team.key",
 		Args:    cobra.NoArgs,
-		PreRunE: refuseEmpty("sources", "out", "as-of", "key", "extra"),
 	}
 	cmd.RunE = a.run(func(ctx context.Context, args []string) (_ *reply, err error) {
 		if asOf != "" {
@@ -159,7 +133,6 @@ func (a *app) dataPublishCommand() *cobra.Command {
 		Short:   "Add the release in DIR to a tree that any static server can host",
 		Example: "  vulngraph data publish dist --to /srv/www/vulngraph --keep 30",
 		Args:    cobra.ExactArgs(1),
-		PreRunE: refuseEmpty("to", "key"),
 	}
 	publish := interruptible(func(ctx context.Context, _ []string) (*reply, error) {
 		published, err := tree.Publish(ctx, opts)
@@ -199,8 +172,7 @@ func (a *app) dataKeygenCommand() *cobra.Command {
 		Short: "Make a pair of minisign keys for signing releases",
 		Long: "Write NAME.key and NAME.pub. The secret key is encrypted with $" + passwordVariable +
 			", or on a terminal with a password that you type. With neither it is not encrypted.",
-		Args:    cobra.NoArgs,
-		PreRunE: refuseEmpty("out"),
+		Args: cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) (*reply, error) {
 			password, err := a.newPassword()
 			if err != nil {

@@ -109,12 +109,8 @@ func (a *app) dataFetchCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	cmd.RunE = a.run(interruptible(func(ctx context.Context, _ []string) (*reply, error) {
-		switch {
-		case dir == "":
+		if dir == "" {
 			return nil, usageError(cmd, "--sources must name the folder to download into")
-		case flags.mirror == "" && cmd.Flags().Changed("mirror"):
-			// An unset shell variable must not send a company's requests to the publishers.
-			return nil, usageError(cmd, "--mirror was given an empty value")
 		}
 		fetched, err := a.fetchSources(ctx, dir, &flags)
 		if err != nil {

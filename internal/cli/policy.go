@@ -19,24 +19,11 @@ type policyFlags struct {
 }
 
 func (f *policyFlags) register(cmd *cobra.Command) {
-	cmd.Flags().Var((*nonEmpty)(&f.named), "policy", "apply this policy `FILE` (default "+policy.DefaultPath+", else the built-in policy)")
+	cmd.Flags().StringVar(&f.named, "policy", "", "apply this policy `FILE` (default "+policy.DefaultPath+", else the built-in policy)")
 }
 
 func (f *policyFlags) registerVEX(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.vex, "vex", nil, "accept the statements of this OpenVEX `FILE` as ignores")
-}
-
-// nonEmpty is a flag that an unset shell variable cannot quietly turn off.
-type nonEmpty string
-
-func (s *nonEmpty) String() string { return string(*s) }
-func (s *nonEmpty) Type() string   { return "string" }
-
-func (s *nonEmpty) Set(value string) error {
-	if *s = nonEmpty(value); value == "" {
-		return diag.Errorf(diag.InvalidUsage, "give it a value, or leave the flag out", "it is empty")
-	}
-	return nil
 }
 
 // projectOptions has the working folder without its links, since the way up

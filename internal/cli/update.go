@@ -29,9 +29,8 @@ func (a *app) updateCommand() *cobra.Command {
 			"The address, keys and choice of sources are remembered for the next update, until --forget names them.",
 		Example: "  vulngraph update\n  vulngraph update --from https://data.example.com/vulngraph --public-key team.pub\n" +
 			"  vulngraph update --offline-dir dist\n  vulngraph update --if-older-than 1h",
-		Args:    cobra.NoArgs,
-		PreRunE: refuseEmpty("offline-dir", "from", "mirror", "extra"),
-		RunE:    a.run(interruptible(func(ctx context.Context, _ []string) (*reply, error) { return a.update(ctx, &f) })),
+		Args: cobra.NoArgs,
+		RunE: a.run(interruptible(func(ctx context.Context, _ []string) (*reply, error) { return a.update(ctx, &f) })),
 	}
 	f.trust.register(cmd)
 	f.fetch.register(cmd)
