@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -38,10 +37,6 @@ func (f *fetchFlags) register(cmd *cobra.Command) {
 // fetchOptions turns the flags into a fetch. The caller closes its client.
 func (a *app) fetchOptions(dir string, f *fetchFlags) (fetch.Options, error) {
 	options := fetch.Options{Dir: dir, Mirror: f.mirror, Force: f.force, NameLists: map[target.Ecosystem]string{}}
-	var err error
-	if options.Sources, err = fetch.Select(f.selection); err != nil {
-		return options, err
-	}
 	for _, list := range f.nameLists {
 		// The text is never quoted: it may hold a password.
 		name, address, _ := strings.Cut(list, "=")
@@ -51,10 +46,10 @@ func (a *app) fetchOptions(dir string, f *fetchFlags) (fetch.Options, error) {
 		}
 		options.NameLists[ecosystem] = address
 	}
-	for _, src := range feed.Catalog() {
-		if _, given := options.NameLists[src.Ecosystem]; given && src.Kind == feed.KindNames && !slices.Contains(options.Sources, src) {
-			options.Sources = append(options.Sources, src)
-		}
+	f.selection.NameLists = options.NameLists
+	var err error
+	if options.Sources, err = fetch.Select(f.selection); err != nil {
+		return options, err
 	}
 	options.Client = a.httpClient(f.stallTimeout)
 	if isTerminal(a.env.Stderr) {

@@ -70,7 +70,7 @@ func (u *update) staleFeeds(next candidate) error {
 // fetchAndCompile compiles only if the active snapshot is not of these very inputs.
 func (u *update) fetchAndCompile(ctx context.Context) (next candidate, fetched *fetch.Report, err error) {
 	s := u.settings
-	wanted, err := s.feeds()
+	wanted, err := fetch.Select(s.selection())
 	if err != nil {
 		return next, nil, err
 	}
@@ -117,7 +117,7 @@ func refuseShrinking(next release.Summary, active release.Installed, fetched *fe
 	for _, result := range fetched.Results {
 		old, _ := active.Source(result.Source.ID)
 		switch source, present := next.Source(result.Source.ID); {
-		case !hasShrunk(source, old):
+		case !fetch.HasShrunk(source.Records, old.Records):
 		case present:
 			return diag.Errorf(diag.UpdateFailed, "if the source really is smaller now, run again with --force",
 				"%s has lost more than a fifth of its records: %d, down from %d", old.ID, source.Records, old.Records)

@@ -14,7 +14,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
-	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/feed/fetch"
 	"github.com/vulngraph/vulngraph/internal/release/durable"
 	"github.com/vulngraph/vulngraph/internal/release/sign"
@@ -72,18 +71,7 @@ func (s Settings) shapesBuild() bool {
 }
 
 func (s Settings) selection() fetch.Selection {
-	return fetch.Selection{Only: s.Only, Ecosystems: s.Ecosystems, Names: s.Names}
-}
-
-// feeds returns the selected sources, and each name list that has an address of its own.
-func (s Settings) feeds() ([]feed.Source, error) {
-	feeds, err := fetch.Select(s.selection())
-	for _, source := range feed.Catalog() {
-		if source.Kind == feed.KindNames && s.NameLists[source.Ecosystem] != "" && !slices.Contains(feeds, source) {
-			feeds = append(feeds, source)
-		}
-	}
-	return feeds, err
+	return fetch.Selection{Only: s.Only, Ecosystems: s.Ecosystems, Names: s.Names, NameLists: s.NameLists}
 }
 
 // with lays the given options over the remembered ones. Extras add up, since a

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
+	"github.com/vulngraph/vulngraph/internal/feed/fetch"
 	"github.com/vulngraph/vulngraph/internal/release"
 	"github.com/vulngraph/vulngraph/internal/release/bundle"
 )
@@ -82,7 +83,7 @@ func losses(offered release.Summary, active release.Installed) (warnings []diag.
 		switch source, ok := offered.Source(old.ID); {
 		case !ok:
 			gone = append(gone, string(old.ID))
-		case hasShrunk(source, old) || old.IsExtra() && source.Records < old.Records:
+		case fetch.HasShrunk(source.Records, old.Records) || old.IsExtra() && source.Records < old.Records:
 			warnings = append(warnings, diag.Message{Code: diag.SourceMissing, Hint: hint,
 				Message: fmt.Sprintf("the new release has fewer records of %s: %d, down from %d", old.ID, source.Records, old.Records)})
 		}
@@ -93,5 +94,3 @@ func losses(offered release.Summary, active release.Installed) (warnings []diag.
 	}
 	return warnings
 }
-
-func hasShrunk(source, old release.Source) bool { return (old.Records-source.Records)*5 > old.Records }

@@ -13,47 +13,37 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/release/durable"
 )
 
 const (
-	// MaxLockWait is how long a fetch waits for another in the same folder: long
-	// enough for a first download on an ordinary line.
-	MaxLockWait = 15 * time.Minute
-
 	workFolder = ".fetch"
 	lockName   = "lock"
 )
 
 // folder is a locked sources folder.
 type folder struct {
-	dir  string
-	lock *flock.Flock
+	dir    string
+	unlock func()
 
 	mu     sync.Mutex
 	record record
 }
 
 func openFolder(ctx context.Context, dir string, waiting func()) (*folder, error) {
-	f := &folder{dir: dir, lock: flock.New(filepath.Join(dir, workFolder, lockName))}
+	f := &folder{dir: dir}
 	if err := os.MkdirAll(f.work(""), 0o755); err != nil {
 		return nil, writeFailed(err)
 	}
-	locked, err := f.lock.TryLock()
-	if err == nil && !locked {
-		waiting()
-		patience, cancel := context.WithTimeout(ctx, MaxLockWait)
-		defer cancel()
-		_, err = f.lock.TryLockContext(patience, 50*time.Millisecond)
-	}
-	switch {
+	var err error
+	switch f.unlock, err = durable.Lock(ctx, f.work(lockName), waiting); {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, diag.Errorf(diag.FetchFailed, "let it finish, or stop it, then try again", "another fetch has been using %s for more than %s", dir, MaxLockWait)
+	case errors.Is(err, durable.ErrLockHeld):
+		return nil, diag.Errorf(diag.FetchFailed, "let it finish, or stop it, then try again", "another fetch is using %s: %w", dir, err)
 	case err != nil:
 		return nil, writeFailed(err)
 	}
@@ -75,7 +65,7 @@ func writeFailed(err error) error {
 
 func (f *folder) close() {
 	f.tidy()
-	_ = f.lock.Unlock() // The lock ends with the process in any case.
+	f.unlock()
 }
 
 // tidy empties the work folder of all but downloads that can be resumed. What
@@ -114,7 +104,7 @@ func (f *folder) commit(src feed.Source, staged string, described entry) error {
 		if err := os.MkdirAll(filepath.Dir(f.path(src)), 0o755); err != nil {
 			return err
 		}
-		if err := replace(staged, f.path(src)); err != nil {
+		if err := durable.Move(staged, f.path(src)); err != nil {
 			return err
 		}
 	}
@@ -132,19 +122,7 @@ func (f *folder) commit(src feed.Source, staged string, described entry) error {
 	if err != nil {
 		return err
 	}
-	return replace(f.work(RecordName), filepath.Join(f.dir, RecordName))
-}
-
-// replace renames a file once its content is safely on disk.
-func replace(from, to string) error {
-	file, err := os.OpenFile(from, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(from, to)
+	return durable.Move(f.work(RecordName), filepath.Join(f.dir, RecordName))
 }
 
 func writeFile(path string, write func(io.Writer) error) error {

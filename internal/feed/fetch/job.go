@@ -42,6 +42,9 @@ type candidate struct {
 
 var errShrunk = errors.New("lost more than a fifth of its records")
 
+// HasShrunk reports whether a source has lost more than a fifth of its records.
+func HasShrunk(records, before int) bool { return (before-records)*5 > before }
+
 func (j *job) run(ctx context.Context) Result {
 	j.inspect(ctx)
 	status, err := j.refresh(ctx)
@@ -141,7 +144,7 @@ func (j *job) prove(ctx context.Context, next *candidate) error {
 		return err
 	}
 	next.Records = stats.Records
-	if lost := j.known.Records - stats.Records; lost*5 > j.known.Records && !j.Force {
+	if HasShrunk(stats.Records, j.known.Records) && !j.Force {
 		return fmt.Errorf("%w (%d, down from %d)", errShrunk, stats.Records, j.known.Records)
 	}
 	return nil

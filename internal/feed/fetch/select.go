@@ -17,6 +17,8 @@ type Selection struct {
 	// Ecosystems narrows OSV and the name lists.
 	Ecosystems []string
 	Names      bool
+	// NameLists are the lists that have an address of their own. Each is chosen, whatever the rest says.
+	NameLists map[target.Ecosystem]string
 }
 
 // Select returns the chosen sources in the catalog's order.
@@ -24,7 +26,7 @@ func Select(selection Selection) ([]feed.Source, error) {
 	catalog := feed.Catalog()
 	var ecosystems []target.Ecosystem
 	for _, name := range selection.Ecosystems {
-		ecosystem, err := ParseEcosystem(name)
+		ecosystem, err := parseEcosystem(name)
 		if err != nil {
 			return nil, err
 		}
@@ -43,7 +45,10 @@ func Select(selection Selection) ([]feed.Source, error) {
 		}
 	}
 	chosen := slices.DeleteFunc(catalog, func(src feed.Source) bool {
+		_, addressed := selection.NameLists[src.Ecosystem]
 		switch {
+		case addressed && src.Kind == feed.KindNames:
+			return false
 		case src.Ecosystem != "" && len(ecosystems) > 0 && !slices.Contains(ecosystems, src.Ecosystem):
 			return true
 		case src.Kind == feed.KindNames:
@@ -57,8 +62,7 @@ func Select(selection Selection) ([]feed.Source, error) {
 	return chosen, nil
 }
 
-// ParseEcosystem reads an ecosystem that a flag names.
-func ParseEcosystem(name string) (target.Ecosystem, error) {
+func parseEcosystem(name string) (target.Ecosystem, error) {
 	ecosystem, known := target.ParseEcosystem(strings.TrimSpace(name))
 	if !known {
 		var names []string

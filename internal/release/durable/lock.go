@@ -15,6 +15,9 @@ const MaxLockWait = 30 * time.Minute
 
 const lockPollInterval = 50 * time.Millisecond
 
+// ErrLockHeld means that MaxLockWait has passed.
+var ErrLockHeld = errors.New("another process has held")
+
 // Lock takes the writers' lock at path, calling waiting first if another
 // process holds it. The system frees the lock when its holder dies.
 func Lock(ctx context.Context, path string, waiting func()) (unlock func(), err error) {
@@ -25,7 +28,7 @@ func Lock(ctx context.Context, path string, waiting func()) (unlock func(), err 
 		ctx, cancel := context.WithTimeout(ctx, MaxLockWait)
 		defer cancel()
 		if _, err = lock.TryLockContext(ctx, lockPollInterval); errors.Is(err, context.DeadlineExceeded) {
-			err = fmt.Errorf("another process has held %s for over %v", path, MaxLockWait)
+			err = fmt.Errorf("%w %s for over %v", ErrLockHeld, path, MaxLockWait)
 		}
 	}
 	if err != nil {
