@@ -21,18 +21,25 @@ type Checker struct {
 // New returns a checker. It adds to the conditions what the snapshot lacks.
 func New(snap *snapshot.Snapshot, conditions Conditions) *Checker {
 	meta := snap.Meta()
-	conditions.Warnings = slices.Clone(conditions.Warnings)
+	missing := MissingSources(func(id feed.SourceID) bool {
+		return slices.ContainsFunc(meta.Sources, func(s snapshot.Source) bool { return s.ID == string(id) })
+	})
+	conditions.Warnings, conditions.Degraded = slices.Concat(conditions.Warnings, missing), conditions.Degraded || len(missing) > 0
+	return &Checker{snapshot: snap, ecosystems: meta.Ecosystems, conditions: conditions}
+}
+
+// MissingSources warns of each source without which no outcome is clean.
+func MissingSources(has func(feed.SourceID) bool) (warnings []diag.Message) {
 	for _, id := range []feed.SourceID{feed.SourceKEV, feed.SourceEPSS} {
-		if !slices.ContainsFunc(meta.Sources, func(s snapshot.Source) bool { return s.ID == string(id) }) {
-			conditions.Degraded = true
-			conditions.Warnings = append(conditions.Warnings, diag.Message{
+		if !has(id) {
+			warnings = append(warnings, diag.Message{
 				Code:    diag.SourceMissing,
-				Message: "the snapshot lacks the source " + string(id) + ", so a verdict may be too mild",
+				Message: "the snapshot lacks " + string(id) + ", so a verdict may be too mild and no outcome is clean",
 				Hint:    "run `vulngraph update` with that source",
 			})
 		}
 	}
-	return &Checker{snapshot: snap, ecosystems: meta.Ecosystems, conditions: conditions}
+	return warnings
 }
 
 // SnapshotID returns the id of the snapshot that answers.

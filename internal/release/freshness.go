@@ -76,7 +76,8 @@ func (f Freshness) Conditions(s Summary) check.Conditions {
 		}
 		if f.doubts(source, s.CreatedAt) {
 			c.Degraded = c.Degraded || source.IsEssential()
-			c.Warnings = append(c.Warnings, diag.Warning(diag.SourceStale, "the source %s is %s", source.ID, f.describeAge(source.AsOf)))
+			c.Warnings = append(c.Warnings, diag.Message{Code: diag.SourceStale, Hint: updateHint + ", and read what it says of that source",
+				Message: fmt.Sprintf("the source %s is %s", source.ID, f.describeAge(source.AsOf))})
 		}
 	}
 	return c
@@ -93,13 +94,10 @@ func (f Freshness) doubts(source Source, createdAt time.Time) bool {
 // Warnings is for commands that describe a snapshot and check nothing. To the
 // Conditions it adds what a check would find out for itself.
 func (f Freshness) Warnings(s Summary) []diag.Message {
-	warnings := f.Conditions(s).Warnings
-	for _, id := range []feed.SourceID{feed.SourceKEV, feed.SourceEPSS} {
-		if _, ok := s.Source(id); !ok {
-			warnings = append(warnings, diag.Warning(diag.SourceMissing, "the snapshot lacks %s, so no outcome from it is clean", id))
-		}
-	}
-	return warnings
+	return append(f.Conditions(s).Warnings, check.MissingSources(func(id feed.SourceID) bool {
+		_, ok := s.Source(id)
+		return ok
+	})...)
 }
 
 // Admit refuses a release that is stale or dated in the future.
