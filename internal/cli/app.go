@@ -63,7 +63,7 @@ func namesTarget(args []string) bool {
 	}
 	return slices.ContainsFunc(args, func(arg string) bool {
 		_, err := target.Parse(arg)
-		return err == nil
+		return err == nil || target.IsCVE(strings.ToUpper(arg)) // check says what is wrong with it
 	})
 }
 

@@ -23,7 +23,9 @@ func ParseAdvisoryID(text string) (string, bool) {
 		}
 		return "GHSA" + strings.ToLower(text[len("GHSA"):]), true
 	default:
-		valid = len(parts) >= 3 && consistsOf(parts[0], letters) && consistsOf(parts[len(parts)-1], digits)
+		// In lower case, two parts are more likely a folder, such as app-2.
+		longEnough := len(parts) >= 3 || len(parts) == 2 && text == strings.ToUpper(text)
+		valid = longEnough && consistsOf(parts[0], letters) && consistsOf(parts[len(parts)-1], digits)
 	}
 	if !valid {
 		return "", false

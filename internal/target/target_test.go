@@ -24,6 +24,7 @@ func TestParse(t *testing.T) {
 		"pypi:Requests[socks,security]@==2.19.0":     "PyPI:requests@2.19.0",
 		"maven:org.acme/core@1.0":                    "Maven:org.acme:core@1.0",
 		"maven:org.acme:core:jar@1.0":                "Maven:org.acme:core@1.0",
+		"ACME-17":                                    "ACME-17",
 		"ACME-SEC-7":                                 "ACME-SEC-7",
 		"ghsa-35jh-r3h4-6jhm":                        "GHSA-35jh-r3h4-6jhm",
 		"conan:zlib@1.3":                             "conan:zlib@1.3",
@@ -42,7 +43,7 @@ func TestParse(t *testing.T) {
 	}
 	for _, text := range []string{
 		"", "lodash", "CVE-2024-1", "GHSA-1234", "npm:lodash", "npm:@scope/name", "npm:@1.0.0", "pkg:npm/lodash", "pkg:/",
-		"web-app-2", "npm:a@1.0.0 npm:b@1.0.0", "npm:a@=", "https://me@git.example/a@1",
+		"web-app-2", "app-2", "npm:a@1.0.0 npm:b@1.0.0", "npm:a@=", "https://me@git.example/a@1",
 		"npm:a\x1b@1.0.0", "npm:" + strings.Repeat("a", MaxLength) + "@1",
 	} {
 		if parsed, err := Parse(text); err == nil {
