@@ -9,9 +9,12 @@ import (
 
 // Corpus returns a path inside the corpus of public test data, which is
 // $VULNGRAPH_CORPUS or else "shared" beside the checkout. Without the corpus
-// the test is skipped, or fails where $VULNGRAPH_REQUIRE_ALL is set.
+// the test is skipped, or fails where $VULNGRAPH_REQUIRE_ALL is set. -short skips it too.
 func Corpus(t testing.TB, parts ...string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the corpus")
+	}
 	root := os.Getenv("VULNGRAPH_CORPUS")
 	if root == "" {
 		root = filepath.Join(ModuleRoot(t), "..", "shared")
