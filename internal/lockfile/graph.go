@@ -7,8 +7,14 @@ import (
 
 // adjacency lists the edges that leave each node, in the inventory's order.
 type adjacency struct {
-	edges []Edge
+	arcs  []arc
 	first []int32 // by node+1, so that Root has a place
+}
+
+// arc is what a search needs of an Edge, in a quarter of the room.
+type arc struct {
+	to  Node
+	dev bool
 }
 
 func (inv *Inventory) adjacency() adjacency {
@@ -19,15 +25,15 @@ func (inv *Inventory) adjacency() adjacency {
 	for i := 1; i < len(first); i++ {
 		first[i] += first[i-1]
 	}
-	edges := make([]Edge, len(inv.Edges))
+	arcs := make([]arc, len(inv.Edges))
 	for _, edge := range inv.Edges {
-		edges[first[edge.From+2]] = edge
+		arcs[first[edge.From+2]] = arc{edge.To, edge.Dev}
 		first[edge.From+2]++
 	}
-	return adjacency{edges, first}
+	return adjacency{arcs, first}
 }
 
-func (a adjacency) from(node Node) []Edge { return a.edges[a.first[node+1]:a.first[node+2]] }
+func (a adjacency) from(node Node) []arc { return a.arcs[a.first[node+1]:a.first[node+2]] }
 
 // isProject reports whether a node is the project or one of its members.
 func (inv *Inventory) isProject(node Node) bool {
@@ -63,12 +69,12 @@ func (inv *Inventory) deriveDev() {
 	for _, dev := range []bool{false, true} {
 		for i := 0; i < len(queue); i++ {
 			for _, edge := range links.from(queue[i]) {
-				if (edge.Dev && !dev) || inv.isProject(edge.To) || reached[edge.To] {
+				if (edge.dev && !dev) || inv.isProject(edge.to) || reached[edge.to] {
 					continue
 				}
-				reached[edge.To] = true
-				queue = append(queue, edge.To)
-				if entry := inv.Entry(edge.To); entry.Dev == Unsaid {
+				reached[edge.to] = true
+				queue = append(queue, edge.to)
+				if entry := inv.Entry(edge.to); entry.Dev == Unsaid {
 					entry.Dev = Known(dev)
 				}
 			}
@@ -99,7 +105,7 @@ type arrivals struct {
 // Graph finds, for every entry, the shortest chain from each of the MaxPaths
 // nearest direct dependencies. It takes time linear in entries and edges.
 func (inv *Inventory) Graph() *Graph {
-	g := &Graph{inv: inv, arrivals: make([]arrivals, len(inv.Entries)), steps: make([]step, 0, 2*len(inv.Entries))}
+	g := &Graph{inv: inv, arrivals: make([]arrivals, len(inv.Entries)), steps: make([]step, 0, MaxPaths*len(inv.Entries))}
 	links := inv.adjacency()
 	for _, edge := range inv.Edges {
 		if inv.isProject(edge.From) {
@@ -122,7 +128,7 @@ func (inv *Inventory) Graph() *Graph {
 	for i := int32(0); int(i) < len(g.steps); i++ {
 		from := g.steps[i]
 		for _, edge := range links.from(from.node) {
-			g.arrive(step{edge.To, from.origin, i})
+			g.arrive(step{edge.to, from.origin, i})
 		}
 	}
 	return g

@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 )
@@ -41,7 +42,9 @@ func parseSubset(text string) ([]node, bool) {
 // isPrintable reports whether text is free of tabs, control characters and
 // the Unicode line breaks that YAML treats specially.
 func isPrintable(text string) bool {
-	for _, r := range text {
+	for text = skipPlainASCII(text); text != ""; text = skipPlainASCII(text) {
+		r, size := utf8.DecodeRuneInString(text)
+		text = text[size:]
 		if ' ' <= r && r <= '~' || r == '\n' {
 			continue
 		}
@@ -50,6 +53,20 @@ func isPrintable(text string) bool {
 		}
 	}
 	return true
+}
+
+// skipPlainASCII drops printable ASCII and line ends, eight bytes at a time.
+func skipPlainASCII(text string) string {
+	const each, top = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64([]byte(text[:8]))
+		// In ASCII these sums carry into no other byte, and each byte's top bit holds the answer.
+		control, notLineEnd, del := ^(word + (0x80-' ')*each), (word^'\n'*each)+0x7f*each, word+each
+		if (word|control&notLineEnd|del)&top != 0 {
+			break
+		}
+	}
+	return text
 }
 
 // peekLine returns the next line without its indentation, and the text after it.
