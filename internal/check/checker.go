@@ -51,15 +51,11 @@ func (c *Checker) Conditions() Conditions { return c.conditions }
 // Run answers a request.
 func (c *Checker) Run(request Request) (*Result, error) {
 	r := newRun(c, request)
-	for _, named := range request.Targets {
-		if err := r.addTarget(named); err != nil {
-			return nil, err
-		}
+	if err := r.answerAll(); err != nil {
+		return nil, err
 	}
-	for _, inventory := range request.Files {
-		if err := r.addFile(inventory); err != nil {
-			return nil, err
-		}
+	if err := r.addFiles(); err != nil {
+		return nil, err
 	}
 	for _, gap := range request.Gaps {
 		r.addGap(gap)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -31,6 +32,9 @@ func FuzzEncoding(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name, version, file string, line int) {
 		observations := []Observation{plainObservation(name, version, file, line), {}, plainObservation("a", "1", "b", 1)}
+		if line%7 == 6 {
+			observations = slices.Repeat(observations, manyObservations/3+1)
+		}
 		var got bytes.Buffer
 		out := bufio.NewWriter(&got)
 		err := errors.Join(WriteJSON(out, observations, jsontext.AllowInvalidUTF8(true)), out.Flush())

@@ -10,13 +10,29 @@ import (
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
-// run gathers one result, in which each target appears once.
+// run gathers one result, in which each target appears once. It first lists
+// the distinct questions, so that all cores can answer them in place.
 type run struct {
 	checker *Checker
-	private PrivateNames
+	request Request
 	result  *Result
-	// observed leads to a target's place among the observations.
-	observed map[identity]int
+	// questions has an item for each observation to come, and asked leads to its place.
+	questions []question
+	asked     map[identity]int32
+	// places holds, for each entry of each file, its question's place or noQuestion.
+	places [][]int32
+}
+
+// noQuestion is the place of the project's own entries.
+const noQuestion = -1
+
+// question is an advisory, or else a package. The gap is empty for a pinned package.
+type question struct {
+	advisory string
+	pkg      *target.Package
+	gap      lockfile.GapReason
+	// mentions counts the entries that ask it.
+	mentions int
 }
 
 // identity is equal for two mentions of one target. An advisory has only a name.
@@ -26,98 +42,133 @@ type identity struct {
 	gap           lockfile.GapReason
 }
 
+func (q question) identity() identity {
+	if q.pkg == nil {
+		return identity{name: q.advisory}
+	}
+	id := identity{q.pkg.Ecosystem, q.pkg.Ecosystem.Key(q.pkg.Name), q.pkg.Version, q.gap}
+	if q.gap != "" {
+		id.version = ""
+	}
+	return id
+}
+
+// newRun lists the questions of a request.
 func newRun(c *Checker, request Request) *run {
 	// The largest file is a good guess: files of one project mostly repeat each other.
-	size := len(request.Targets) + len(request.Gaps)
 	largest := 0
 	for _, inventory := range request.Files {
 		largest = max(largest, len(inventory.Entries))
 	}
-	return &run{
-		checker:  c,
-		private:  request.Private,
-		observed: make(map[identity]int, size+largest),
-		result: &Result{
-			SnapshotID:   c.SnapshotID(),
-			Observations: make([]Observation, 0, size+largest),
-			Warnings:     slices.Clone(c.conditions.Warnings),
-		},
+	size := len(request.Targets) + largest
+	r := &run{
+		checker:   c,
+		request:   request,
+		result:    &Result{SnapshotID: c.SnapshotID(), Warnings: slices.Clone(c.conditions.Warnings)},
+		questions: make([]question, 0, size),
+		asked:     make(map[identity]int32, size),
 	}
+	for i := range request.Targets {
+		if named := &request.Targets[i]; named.Advisory != "" {
+			r.ask(question{advisory: named.Advisory})
+		} else {
+			r.ask(question{pkg: &named.Package})
+		}
+	}
+	for _, inventory := range request.Files {
+		places := make([]int32, len(inventory.Entries))
+		for i := range places {
+			places[i] = r.askEntry(&inventory.Entries[i])
+		}
+		r.places = append(r.places, places)
+	}
+	return r
 }
 
-func (r *run) addTarget(named target.Target) error {
-	if named.Advisory == "" {
-		_, err := r.observe(named.Package, "")
+func (r *run) ask(q question) (place int32) {
+	id := q.identity()
+	place, seen := r.asked[id]
+	if !seen {
+		place = int32(len(r.questions))
+		r.asked[id], r.questions = place, append(r.questions, q)
+	}
+	return place
+}
+
+func (r *run) askEntry(entry *lockfile.Entry) (place int32) {
+	q := question{pkg: &entry.Package}
+	switch entry.Status {
+	case lockfile.FirstParty:
+		return noQuestion
+	case lockfile.Unchecked:
+		q.gap = cmp.Or(entry.Gap, lockfile.UnknownSource)
+	case lockfile.Pinned:
+	}
+	place = r.ask(q)
+	r.questions[place].mentions++
+	return place
+}
+
+// answerAll makes the observations, each with room for its locations.
+func (r *run) answerAll() error {
+	observations := make([]Observation, len(r.questions), len(r.questions)+len(r.request.Gaps))
+	r.result.Observations = observations
+	return inParallel(batchCount(len(observations)), func(batch int) (err error) {
+		for i, end := batchBounds(batch, len(observations)); i < end && err == nil; i++ {
+			q := &r.questions[i]
+			observations[i], err = r.answer(q)
+			observations[i].Locations = slices.Grow(observations[i].Locations, q.mentions)
+		}
 		return err
+	})
+}
+
+func (r *run) answer(q *question) (Observation, error) {
+	if q.pkg != nil {
+		return r.checker.observe(*q.pkg, q.gap, r.request.Private.Match(q.pkg.Ecosystem, q.pkg.Name))
 	}
-	id := identity{name: named.Advisory}
-	if _, seen := r.observed[id]; seen {
+	known, err := r.checker.gather(q.advisory)
+	if err != nil {
+		return Observation{}, err
+	}
+	return known.observation(q.advisory), nil
+}
+
+// addFiles gives the observations their locations, and the affected ones their paths.
+func (r *run) addFiles() error {
+	affected := make([][]*Location, len(r.request.Files))
+	for i, inventory := range r.request.Files {
+		affected[i] = r.addFile(inventory, r.places[i])
+	}
+	return inParallel(len(affected), func(i int) error {
+		if len(affected[i]) > 0 {
+			graph := r.request.Files[i].Graph()
+			for _, location := range affected[i] {
+				location.Paths = graph.Paths(location.Nodes)
+			}
+		}
 		return nil
-	}
-	known, err := r.checker.gather(named.Advisory)
-	if err == nil {
-		r.add(id, known.observation(named.Advisory))
-	}
-	return err
+	})
 }
 
-// observe returns the place of a package's observation, made if need be. The
-// gap is empty for a pinned package.
-func (r *run) observe(pkg target.Package, gap lockfile.GapReason) (int, error) {
-	id := identity{pkg.Ecosystem, pkg.Ecosystem.Key(pkg.Name), pkg.Version, gap}
-	if gap != "" {
-		id.version = ""
-	}
-	if place, seen := r.observed[id]; seen {
-		return place, nil
-	}
-	observation, err := r.checker.observe(pkg, gap, r.private.Match(pkg.Ecosystem, pkg.Name))
-	return r.add(id, observation), err
-}
-
-func (r *run) add(id identity, observation Observation) int {
-	r.observed[id] = len(r.result.Observations)
-	r.result.Observations = append(r.result.Observations, observation)
-	return len(r.result.Observations) - 1
-}
-
-func (r *run) addFile(inventory *lockfile.Inventory) error {
-	var places []int
-	for i := range inventory.Entries {
-		entry := &inventory.Entries[i]
-		var gap lockfile.GapReason
-		switch entry.Status {
-		case lockfile.FirstParty:
+// addFile returns the file's locations of affected packages. They stay where
+// they are, since each observation has room for all its mentions.
+func (r *run) addFile(inventory *lockfile.Inventory, places []int32) (affected []*Location) {
+	summary := FileSummary{Path: inventory.Path, Kind: inventory.Kind}
+	for i, place := range places {
+		if place == noQuestion {
 			continue
-		case lockfile.Unchecked:
-			gap = cmp.Or(entry.Gap, lockfile.UnknownSource)
-		case lockfile.Pinned:
 		}
-		place, err := r.observe(entry.Package, gap)
-		if err != nil {
-			return err
-		}
-		if r.result.Observations[place].locate(inventory, lockfile.Node(i)) {
-			places = append(places, place)
-		}
-	}
-
-	summary := FileSummary{Path: inventory.Path, Kind: inventory.Kind, Packages: len(places)}
-	var graph *lockfile.Graph
-	for _, place := range places {
 		o := &r.result.Observations[place]
-		if o.Gap != nil {
-			summary.Unchecked++
+		before := len(o.Locations)
+		if o.locate(inventory, lockfile.Node(i)) {
+			summary.Packages++
+			if o.Gap != nil {
+				summary.Unchecked++
+			}
 		}
-		if len(o.Findings) == 0 {
-			continue
-		}
-		if graph == nil {
-			graph = inventory.Graph()
-		}
-		locations := o.lastLocationsIn(inventory)
-		for i := range locations {
-			locations[i].Paths = graph.Paths(locations[i].Nodes)
+		if len(o.Findings) > 0 && len(o.Locations) > before {
+			affected = append(affected, &o.Locations[before])
 		}
 	}
 	r.result.Summary.Files = append(r.result.Summary.Files, summary)
@@ -129,7 +180,7 @@ func (r *run) addFile(inventory *lockfile.Inventory) error {
 			Hint:    "check a file that lists them all, such as a lockfile, go.sum or a CycloneDX export",
 		})
 	}
-	return nil
+	return affected
 }
 
 func (r *run) addGap(gap lockfile.Gap) {
