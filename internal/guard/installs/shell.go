@@ -59,9 +59,10 @@ func nestsTooDeep(text string) bool {
 	for _, pair := range [...]string{"()", "{}", "[]"} {
 		open := 0
 		for i := range len(text) {
-			if text[i] == pair[1] {
+			switch text[i] {
+			case pair[1]:
 				open = max(0, open-1)
-			} else if text[i] == pair[0] {
+			case pair[0]:
 				if open++; open > MaxOpenBrackets {
 					return true
 				}
