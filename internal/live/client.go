@@ -15,9 +15,12 @@ import (
 )
 
 const (
-	// MaxBodyBytes bounds one reply, after decompression. The longest version
-	// lists on npm take about half of it.
-	MaxBodyBytes = 64 << 20
+	// MaxBodyBytes bounds one reply, after decompression. Several are read at
+	// once, and an advisory or a list of versions takes a fraction of it.
+	MaxBodyBytes = 8 << 20
+	// MaxPackumentBytes replaces it for an npm registry, which describes every
+	// version. The longest take about half of it.
+	MaxPackumentBytes = 64 << 20
 	// RequestTimeout bounds one request with its retry. An advisory takes two
 	// rounds of requests, which must fit the 30 s that MCP hosts allow a call.
 	RequestTimeout = 12 * time.Second
@@ -51,6 +54,7 @@ type Client struct {
 // service is one API, at its public address or the user's replacement.
 type service struct {
 	variable, base, host string
+	maxBytes             int
 }
 
 // New returns a client, or says which replacement address is unusable.
@@ -85,6 +89,7 @@ func New(options Options) (*Client, error) {
 			return nil, err
 		}
 	}
+	c.npm.maxBytes = MaxPackumentBytes
 	return c, nil
 }
 
@@ -99,7 +104,7 @@ func newService(variable, address string) (service, error) {
 		return service{}, diag.Errorf(diag.InvalidUsage, "give the scheme, host and path alone; look-ups send no credentials",
 			"%s holds a user name, a query or a fragment", variable)
 	}
-	return service{variable: variable, base: strings.TrimRight(address, "/"), host: parsed.Host}, nil
+	return service{variable: variable, base: strings.TrimRight(address, "/"), host: parsed.Host, maxBytes: MaxBodyBytes}, nil
 }
 
 // admit refuses a name that must not, or cannot, be put in a request.

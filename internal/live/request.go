@@ -29,11 +29,11 @@ const (
 func (c *Client) get(ctx context.Context, api service, path, accept string, reply any) (http.Header, error) {
 	bounded, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	response, body, err := c.send(bounded, api.base+path, accept)
+	response, body, err := c.send(bounded, api, path, accept)
 	if wait, worthIt := retryDelay(response); worthIt {
 		select {
 		case <-time.After(wait):
-			response, body, err = c.send(bounded, api.base+path, accept)
+			response, body, err = c.send(bounded, api, path, accept)
 		case <-bounded.Done():
 		}
 	}
@@ -46,8 +46,8 @@ func (c *Client) get(ctx context.Context, api service, path, accept string, repl
 		return nil, api.transportError(err)
 	case response.status != http.StatusOK:
 		return nil, api.statusError(response)
-	case len(body) > MaxBodyBytes:
-		return nil, api.badReply(fmt.Sprintf("it is larger than the limit of %d MiB", MaxBodyBytes>>20))
+	case len(body) > api.maxBytes:
+		return nil, api.badReply(fmt.Sprintf("it is larger than the limit of %d MiB", api.maxBytes>>20))
 	}
 	if err := json.Unmarshal(body, reply); err != nil {
 		return nil, api.badReply(safetext.Line(err.Error(), maxRemark))
@@ -63,8 +63,8 @@ type answer struct {
 	host string
 }
 
-func (c *Client) send(ctx context.Context, address, accept string) (answer, []byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+func (c *Client) send(ctx context.Context, api service, path, accept string) (answer, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, api.base+path, nil)
 	if err != nil {
 		return answer{}, nil, err
 	}
@@ -75,7 +75,7 @@ func (c *Client) send(ctx context.Context, address, accept string) (answer, []by
 		return answer{}, nil, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxBodyBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(api.maxBytes)+1))
 	return answer{response.StatusCode, response.Header, response.Request.URL.Host}, body, err
 }
 

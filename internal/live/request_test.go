@@ -72,7 +72,7 @@ func TestShortThrottleIsWaitedOutOnce(t *testing.T) {
 
 // The long timeout keeps a slow machine from ending the request first.
 func TestBodyIsBoundedAfterDecompression(t *testing.T) {
-	r := serve(t, live.Options{Timeout: time.Hour}, routes{"*": func(w http.ResponseWriter, _ *http.Request) {
+	r := serve(t, live.Options{Timeout: time.Hour}, routes{"npm registry": nil, "*": func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Encoding", "gzip")
 		packer, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
 		filler := make([]byte, 1<<20)
@@ -82,7 +82,10 @@ func TestBodyIsBoundedAfterDecompression(t *testing.T) {
 		packer.Close()
 	}})
 	_, err := r.Latest(t.Context(), target.PyPI, "flask")
-	wantError(t, err, diag.LookupFailed, "limit of 64 MiB")
+	wantError(t, err, diag.LookupFailed, "limit of 8 MiB")
+	// A registry's reply may be larger, so this one is read whole, and is no JSON.
+	_, err = r.Latest(t.Context(), target.NPM, "react")
+	wantError(t, err, diag.LookupFailed, "invalid character")
 }
 
 func TestBlockedHostIsNamedAfterARedirect(t *testing.T) {
