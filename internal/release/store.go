@@ -79,9 +79,6 @@ type Dataset struct {
 	Stale      bool
 	Conditions check.Conditions
 	Installed  Installed
-
-	store Store
-	state []byte
 }
 
 // Open opens an installed snapshot. It takes no lock and writes nothing.
@@ -95,7 +92,7 @@ func (s Store) Open(opts OpenOptions) (*Dataset, error) {
 		if err != nil {
 			return nil, err
 		}
-		dataset, err := Dataset{Installed: installed, store: s, state: state}.At(opts)
+		dataset, err := judge(installed, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -109,9 +106,9 @@ func (s Store) Open(opts OpenOptions) (*Dataset, error) {
 	}
 }
 
-// At judges the dataset's age anew, for a process that outlives one answer.
-// The result shares the snapshot with d: close only one of them.
-func (d Dataset) At(opts OpenOptions) (*Dataset, error) {
+// judge settles a snapshot's age, before its file is opened.
+func judge(installed Installed, opts OpenOptions) (*Dataset, error) {
+	d := Dataset{Installed: installed}
 	freshness, summary := Freshness{Now: opts.Now, MaxAge: opts.MaxAge}, d.Installed.Summary
 	d.CreatedAt, d.Stale = summary.CreatedAt, freshness.IsStale(summary.CreatedAt)
 	if d.Stale && !opts.AllowStale {
@@ -124,10 +121,6 @@ func (d Dataset) At(opts OpenOptions) (*Dataset, error) {
 	d.Conditions = freshness.Conditions(summary)
 	return &d, nil
 }
-
-// Superseded reports whether an update has run since the dataset was opened,
-// so that it should be opened again. It reads one small file.
-func (d *Dataset) Superseded() bool { return d.store.changedSince(d.state) }
 
 // Close releases the snapshot.
 func (d *Dataset) Close() error { return d.Snapshot.Close() }
