@@ -90,7 +90,7 @@ func TestAnotherSnapshotUnderTheActiveNameIsInvalid(t *testing.T) {
 	}
 }
 
-func TestALongLivedDatasetAgesAndSeesUpdates(t *testing.T) {
+func TestAnOpenDatasetOutlivesUpdates(t *testing.T) {
 	store := Store{Home: t.TempDir()}
 	install(t, store, 1)
 	dataset, err := store.Open(OpenOptions{Now: testNow})
