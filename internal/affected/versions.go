@@ -97,9 +97,6 @@ func NewQuery(scheme version.Scheme, text string) Query {
 	return Query{text: text, scheme: scheme, parsed: parsed, ordered: err == nil}
 }
 
-// Ordered reports whether the version has a place in its scheme's order.
-func (q *Query) Ordered() bool { return q.ordered }
-
 // Compare orders the version against another. It fails if either has no place
 // in the order, or only one is a legacy version: those sort first whenever
 // they were published. The order is then still the scheme's, or else zero.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
@@ -89,7 +90,7 @@ func (c *Checker) gather(id string) (*knowledge, error) {
 			cves = append(cves, advisory.CVEs...)
 		}
 	}
-	for _, cveID := range sortedSet(cves) {
+	for _, cveID := range sets.Sorted(cves) {
 		cve, err := c.snapshot.Vulnerability(cveID)
 		if err == nil && cve != nil {
 			known.cves = append(known.cves, cve)
@@ -202,6 +203,6 @@ func (c *Checker) addTexts(report *AdvisoryReport, known *knowledge, id string) 
 			return err
 		}
 	}
-	report.References = sortedSet(report.References)
+	report.References = sets.Sorted(report.References)
 	return nil
 }

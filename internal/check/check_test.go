@@ -44,6 +44,8 @@ func TestPackages(t *testing.T) {
 		record("T-3-1", "PyPI:Some.Name", `"versions":["1.0"]`, ""),
 		record("T-4-1", "npm:twice", events("introduced=0 fixed=1.1.0"), `"aliases":["CVE-2020-1111"]`),
 		record("T-4-2", "npm:twice", events("introduced=0 fixed=1.2.0"), `"aliases":["CVE-2020-1111"]`),
+		record("T-4-3", "npm:contested", events("introduced=0 fixed=1.1.0"), `"aliases":["CVE-2020-1111"]`),
+		record("T-4-4", "npm:contested", `"versions":["1.1.0"]`, `"aliases":["CVE-2020-1111"]`),
 		record("T-5-2", "npm:twins", events("introduced=0"), `"aliases":["T-5-1"]`),
 		record("T-5-1", "npm:twins", events("introduced=0"), ""),
 		record("T-6-1", "npm:near", events("introduced=0 fixed=1.0.0"), `"aliases":["CVE-2020-2222"]`),
@@ -79,6 +81,9 @@ func TestPackages(t *testing.T) {
 		if got := describe(run(t, checker, text)); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
 		}
+	}
+	if f := observe(t, checker, "npm:contested@1.0.0").Findings[0]; f.Fixed != "" || f.NoFixAvailable {
+		t.Errorf("a fix that another advisory contests gave %q, no fix %v", f.Fixed, f.NoFixAvailable)
 	}
 	if reasons := observe(t, checker, "npm:last@1.0.0").Verdict.Reasons; !slices.Contains(reasons, verdict.NoFixAvailable) {
 		t.Errorf("a finding with no fix gave %v", reasons)

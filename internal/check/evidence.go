@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
@@ -62,7 +63,7 @@ func (k *knowledge) aliases(except string) []string {
 	for _, advisory := range slices.Concat(k.advisories, k.withdrawn) {
 		ids = append(append(ids, advisory.ID), advisory.Aliases...)
 	}
-	return slices.DeleteFunc(sortedSet(ids), func(id string) bool { return id == except })
+	return slices.DeleteFunc(sets.Sorted(ids), func(id string) bool { return id == except })
 }
 
 func (k *knowledge) summary() string {
@@ -115,10 +116,10 @@ func (k *knowledge) classes() (weaknesses, techniques, rules []string) {
 	for _, advisory := range k.advisories {
 		cwes, techniques = append(cwes, advisory.CWEs...), append(techniques, advisory.Techniques...)
 	}
-	for _, cwe := range sortedSet(cwes) {
+	for _, cwe := range sets.Sorted(cwes) {
 		weaknesses = append(weaknesses, "CWE-"+strconv.Itoa(cwe))
 	}
-	return weaknesses, sortedSet(techniques), sortedSet(rules)
+	return weaknesses, sets.Sorted(techniques), sets.Sorted(rules)
 }
 
 func (k *knowledge) facts(r rating) AdvisoryFacts {
@@ -226,9 +227,4 @@ func (r rating) assertion() string {
 		return "severity=" + r.severity.String()
 	}
 	return "cvss=" + strconv.FormatFloat(r.score.Value(), 'f', 1, 64)
-}
-
-func sortedSet[T cmp.Ordered](items []T) []T {
-	slices.Sort(items)
-	return slices.Compact(items)
 }

@@ -59,8 +59,14 @@ func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, instal
 		f.FixedCandidates = append(f.FixedCandidates, record.Claims[i].Versions.Fixes...)
 	}
 	f.FixedCandidates = affected.SortVersions(scheme, f.FixedCandidates)
+	f.NoFixAvailable = true
 	for _, text := range f.FixedCandidates {
-		if order, ok := installed.Compare(text); !ok || order >= 0 {
+		order, ok := installed.Compare(text)
+		if ok && order >= 0 {
+			continue
+		}
+		// One that cannot be compared, or that another advisory contests, may still be the fix.
+		if f.NoFixAvailable = false; !ok {
 			continue
 		}
 		fix := affected.NewQuery(scheme, text)
@@ -72,7 +78,6 @@ func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, instal
 			return
 		}
 	}
-	f.NoFixAvailable = installed.Ordered() || len(f.FixedCandidates) == 0
 }
 
 // rangeEvidence names the interval by which an advisory matches.

@@ -43,7 +43,7 @@ func Run(ctx context.Context, env Env) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil {
 		// Only cobra's own errors get here, perhaps before --json was parsed.
-		a.json = a.json || slices.Contains(args, "--json") || slices.Contains(args, "--json=true")
+		a.json = a.json || asksForJSON(args)
 		if _, coded := errors.AsType[*diag.Error](err); !coded {
 			err = usageError(cmd, "%w", err)
 		}
@@ -53,6 +53,12 @@ func Run(ctx context.Context, env Env) int {
 		return int(diag.ExitOK) // hosts read any other status as a decision
 	}
 	return int(a.exit)
+}
+
+func asksForJSON(args []string) bool {
+	format := slices.Index(args, "--format") + 1
+	return slices.Contains(args, "--json") || slices.Contains(args, "--json=true") || slices.Contains(args, "--format=json") ||
+		format > 0 && format < len(args) && args[format] == jsonFormat
 }
 
 // namesTarget allows `vulngraph CVE-2024-4577` for `vulngraph check CVE-2024-4577`.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -133,9 +132,7 @@ func (a *app) judgeLicenses(ctx context.Context, inputs []licenseInput, rules []
 
 func (a *app) readLicenseFile(name string) (string, error) {
 	refuse := func(hint string, cause error) (string, error) {
-		if failed, ok := errors.AsType[*fs.PathError](cause); ok {
-			cause = failed.Err
-		}
+		cause = diag.Cause(cause)
 		return "", diag.Errorf(diag.InvalidTarget, hint, "cannot read %s: %w", name, cause)
 	}
 	source := a.env.Stdin

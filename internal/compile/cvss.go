@@ -4,11 +4,7 @@ import (
 	"math"
 	"strings"
 
-	cvss20 "github.com/pandatix/go-cvss/20"
-	cvss30 "github.com/pandatix/go-cvss/30"
-	cvss31 "github.com/pandatix/go-cvss/31"
-	cvss40 "github.com/pandatix/go-cvss/40"
-
+	"github.com/vulngraph/vulngraph/internal/cvss"
 	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/safetext"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
@@ -29,29 +25,14 @@ func statedScore(stated feed.Score) snapshot.Score {
 	return newScore(stated.Version, stated.Vector, stated.Base)
 }
 
-// scoreVector gives the base score of a v2 or v3 vector, and the whole score of
-// a v4 one. A malformed vector gives no score.
+// scoreVector gives no score for a malformed vector.
 func scoreVector(vector string) snapshot.Score {
 	vector = strings.TrimRight(strings.TrimSpace(vector), "/")
-	switch prefix, _, _ := strings.Cut(vector, "/"); prefix {
-	case "CVSS:4.0":
-		if parsed, err := cvss40.ParseVector(vector); err == nil {
-			return newScore("4.0", vector, parsed.Score())
-		}
-	case "CVSS:3.1":
-		if parsed, err := cvss31.ParseVector(vector); err == nil {
-			return newScore("3.1", vector, parsed.BaseScore())
-		}
-	case "CVSS:3.0":
-		if parsed, err := cvss30.ParseVector(vector); err == nil {
-			return newScore("3.0", vector, parsed.BaseScore())
-		}
-	default:
-		if parsed, err := cvss20.ParseVector(strings.TrimPrefix(vector, "CVSS:2.0/")); err == nil {
-			return newScore("2.0", vector, parsed.BaseScore())
-		}
+	version, value := cvss.Score(vector)
+	if version == "" {
+		return snapshot.Score{}
 	}
-	return snapshot.Score{}
+	return newScore(version, vector, value)
 }
 
 func newScore(version, vector string, value float64) snapshot.Score {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 )
@@ -97,7 +98,7 @@ func techniquesByWeakness(c *collector) techniqueMap {
 		}
 	}
 	for cwe, list := range techniques {
-		techniques[cwe] = sortedSet(list)
+		techniques[cwe] = sets.Sorted(list)
 	}
 	return techniques
 }
@@ -110,7 +111,7 @@ func (m techniqueMap) of(cwes []int) []string {
 	for _, cwe := range cwes {
 		techniques = append(techniques, m[cwe]...)
 	}
-	return sortedSet(techniques)
+	return sets.Sorted(techniques)
 }
 
 func (g *graph) nodes() int {

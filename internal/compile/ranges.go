@@ -8,6 +8,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/affected"
 	"github.com/vulngraph/vulngraph/internal/feed"
 	"github.com/vulngraph/vulngraph/internal/safetext"
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/snapshot"
 	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/version"
@@ -142,5 +143,5 @@ func (c *draftClaim) dropCoveredVersions() {
 			kept = append(kept, listed)
 		}
 	}
-	c.versions.Listed = sortedSet(kept)
+	c.versions.Listed = sets.Sorted(kept)
 }

@@ -40,8 +40,3 @@ func sortedByID[T any](items []T, id func(T) string, tie func(a, b T) int) []T {
 	}
 	return sorted
 }
-
-func sortedSet[T cmp.Ordered](items []T) []T {
-	slices.Sort(items)
-	return slices.Compact(items)
-}

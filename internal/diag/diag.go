@@ -5,6 +5,7 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Code names a kind of error or warning. Programs match on it, so a code is
@@ -50,4 +51,12 @@ func Describe(err error) Message {
 // Is reports whether err carries the code.
 func Is(err error, code Code) bool {
 	return err != nil && Describe(err).Code == code
+}
+
+// Cause drops the operation and path from a file system's error, for a message that names the file itself.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
 }

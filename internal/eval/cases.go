@@ -3,7 +3,6 @@
 package eval
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -77,20 +76,12 @@ func Load(path string) (*Suite, error) {
 func readText(open func(string, int, fs.FileMode) (*os.File, error), name string, limit int) (string, error) {
 	file, err := open(name, os.O_RDONLY, 0)
 	if err != nil {
-		return "", cause(err)
+		return "", diag.Cause(err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), int64(limit)+1))
 	if len(data) > limit {
 		err = fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 	}
-	return strings.ReplaceAll(string(data), "\r\n", "\n"), cause(err)
-}
-
-// cause drops the path, which the message has already.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), diag.Cause(err)
 }

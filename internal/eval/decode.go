@@ -145,7 +145,7 @@ func (d *decoder) namedText(name string) (string, error) {
 	}
 	root, err := os.OpenRoot(filepath.Dir(d.Path))
 	if err != nil {
-		return "", cause(err)
+		return "", diag.Cause(err)
 	}
 	defer root.Close()
 	for part := name; part != "."; part = filepath.Dir(part) {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zip"
+
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 // cveRecord is the part of the CVE Record Format 5 that is used.
@@ -131,7 +133,7 @@ func (r *reader) cveRecord(_ string, data []byte) error {
 	for i := range record.Containers.ADP {
 		cve.add(&record.Containers.ADP[i])
 	}
-	cve.CWEs, cve.References = sortedSet(cve.CWEs), sortedSet(cve.References)
+	cve.CWEs, cve.References = sets.Sorted(cve.CWEs), sets.Sorted(cve.References)
 	r.count(cve.Modified, cve.Published)
 	r.sink.CVE(cve)
 	return nil

@@ -200,11 +200,6 @@ func appendCWEs(cwes []int, texts ...string) []int {
 	return cwes
 }
 
-func sortedSet[T cmp.Ordered](items []T) []T {
-	slices.Sort(items)
-	return slices.Compact(items)
-}
-
 // link is a reference, as OSV and the CVE List both write it.
 type link struct {
 	URL string `json:"url"`

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 type kevRecord struct {
@@ -66,7 +68,7 @@ func (r *reader) kevEntry(data []byte) error {
 	r.count(added)
 	r.sink.KEV(KEVEntry{
 		CVE: id, Name: record.Name, Description: record.Description, Added: added,
-		Ransomware: strings.EqualFold(record.Ransomware, "Known"), CWEs: sortedSet(appendCWEs(nil, record.CWEs...)),
+		Ransomware: strings.EqualFold(record.Ransomware, "Known"), CWEs: sets.Sorted(appendCWEs(nil, record.CWEs...)),
 	})
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/vulngraph/vulngraph/internal/sets"
 )
 
 func (r *reader) cwe(ctx context.Context, file fs.File) error {
@@ -79,7 +81,7 @@ func (r *reader) capec(text *bufio.Reader) error {
 			return
 		}
 		r.sink.AttackPattern(AttackPattern{
-			ID: id, CWEs: sortedSet(appendCWEs(nil, pattern.ids("cwe")...)), Techniques: sortedSet(pattern.ids("ATTACK")),
+			ID: id, CWEs: sets.Sorted(appendCWEs(nil, pattern.ids("cwe")...)), Techniques: sets.Sorted(pattern.ids("ATTACK")),
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/vulngraph/vulngraph/internal/sets"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
 
@@ -112,7 +113,7 @@ func parseAdvisory(data []byte, source string) (Advisory, error) {
 			return Advisory{}, err
 		}
 	}
-	advisory.Vectors, advisory.CWEs = sortedSet(advisory.Vectors), sortedSet(advisory.CWEs)
+	advisory.Vectors, advisory.CWEs = sets.Sorted(advisory.Vectors), sets.Sorted(advisory.CWEs)
 	advisory.Malicious = advisory.Malicious || strings.HasPrefix(id, "MAL-") || slices.Contains(advisory.CWEs, embeddedMaliciousCode)
 	return advisory, nil
 }
@@ -158,7 +159,7 @@ func canonicalAliases(written []string, own string) []string {
 			aliases = append(aliases, id)
 		}
 	}
-	return sortedSet(aliases)
+	return sets.Sorted(aliases)
 }
 
 func appendVectors(vectors []string, ratings []osvSeverity) []string {

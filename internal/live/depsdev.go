@@ -46,6 +46,9 @@ func depsDevSystem(ecosystem target.Ecosystem) string {
 	}
 }
 
+// HasLicenses reports whether deps.dev has the licences of an ecosystem.
+func HasLicenses(ecosystem target.Ecosystem) bool { return depsDevSystem(ecosystem) != "" }
+
 func depsDevPath(ecosystem target.Ecosystem, name string) string {
 	return "/v3/systems/" + depsDevSystem(ecosystem) + "/packages/" + escape(name)
 }

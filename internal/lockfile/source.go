@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vulngraph/vulngraph/internal/diag"
 )
 
 // source is one file's text: UTF-8 with no byte-order mark, lines ending in
@@ -136,9 +138,7 @@ func (s *source) readFile() ([]byte, error) {
 }
 
 func (s *source) unreadable(err error) *Error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
+	err = diag.Cause(err)
 	return &Error{
 		Path: s.path, Cause: "cannot be read: " + err.Error(),
 		Hint: "make sure that the file exists inside the tree and that you may read it", wrapped: err,

@@ -112,11 +112,3 @@ func readOpened(file fs.File, err error) (string, error) {
 	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, MaxFileSize), unicode.BOMOverride(transform.Nop)))
 	return string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))), err
 }
-
-// cause leaves out the absolute path that the system's errors repeat.
-func cause(err error) error {
-	if wrapped, ok := errors.AsType[*fs.PathError](err); ok {
-		return wrapped.Err
-	}
-	return err
-}

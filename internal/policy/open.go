@@ -98,7 +98,7 @@ func (c Choice) locate() (found, error) {
 	case errors.Is(err, ErrNotYet):
 		return c.discover() // the built-in policy may be milder than the one that it replaces
 	case err != nil:
-		return found{}, invalid(Origin{File: c.Named}, "check the path; `vulngraph policy init` writes a policy", "cannot read the policy: %v", cause(err))
+		return found{}, invalid(Origin{File: c.Named}, "check the path; `vulngraph policy init` writes a policy", "cannot read the policy: %v", diag.Cause(err))
 	}
 	return found{file, text}, nil
 }
@@ -143,7 +143,7 @@ func (c Choice) nearest(dir string) (found, error) {
 		}
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, ErrNotYet) {
 			return found{}, invalid(Origin{File: file.Shown}, "make it an ordinary file inside the repository, or name a policy with --policy",
-				"cannot read the policy: %v", cause(err))
+				"cannot read the policy: %v", diag.Cause(err))
 		}
 		// The other spelling would leave a team's rules unapplied without a word.
 		misnamed := file.beside("policy.yml")
@@ -166,7 +166,7 @@ func (c Choice) addVEX(p *Policy, file File, listed vexFile) error {
 		return nil
 	case err != nil:
 		return invalid(listed.origin, "check the path; in a policy it starts from the policy's folder, and a repository's policy cannot leave the repository",
-			"cannot read the VEX file %s: %v", yamlform.Quote(listed.path), cause(err))
+			"cannot read the VEX file %s: %v", yamlform.Quote(listed.path), diag.Cause(err))
 	}
 	p.VEX, p.vexPaths = append(p.VEX, file.Shown), append(p.vexPaths, file.Path)
 	p.Ignores, err = appendVEX(p.Ignores, file.Shown, text, listed.expires)

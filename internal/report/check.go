@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/vulngraph/vulngraph/internal/check"
@@ -101,6 +102,8 @@ func packageFix(o *check.Observation) Styled {
 	}
 	fixed, open := o.HighestFix()
 	switch {
+	case fixed == "" && !slices.Contains(o.Verdict.Reasons, verdict.NoFixAvailable):
+		return Yellow.Of("fix unclear")
 	case fixed == "":
 		return Yellow.Of("no fix")
 	case open > 0:

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/vulngraph/vulngraph/internal/release"
 )
 
 // Count writes a number with its noun, such as "1 file" or "1,929 packages".
@@ -28,14 +30,12 @@ func Number(n int) string {
 }
 
 // Age writes how old something is in its largest unit, such as "3 days".
+// Seconds are left out, so that two reports made together read the same.
 func Age(age time.Duration) string {
-	switch {
-	case age >= 48*time.Hour:
-		return Number(int(age/(24*time.Hour))) + " days"
-	case age >= time.Hour:
-		return Count(int(age/time.Hour), "hour")
+	if age < time.Minute {
+		return "0 minutes"
 	}
-	return Count(int(max(0, age)/time.Minute), "minute")
+	return release.Span(age)
 }
 
 // Provenance is the data that an answer came from.

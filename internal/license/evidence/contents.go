@@ -1,13 +1,13 @@
 package evidence
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/license"
 )
 
@@ -91,9 +91,7 @@ func (c *contents) addFile(top folder, name string) {
 	default:
 		added.text, added.err = top.read(name, license.MaxTextBytes)
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](added.err); ok {
-		added.err = pathErr.Err
-	}
+	added.err = diag.Cause(added.err)
 	if added.err != nil || strings.TrimSpace(added.text) != "" {
 		c.files = append(c.files, added)
 	}

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"github.com/vulngraph/vulngraph/internal/check"
+	"github.com/vulngraph/vulngraph/internal/live"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 	"github.com/vulngraph/vulngraph/internal/target"
 )
@@ -20,7 +21,7 @@ func (s *search) hint(observation *check.Observation, isOnDisk bool) string {
 	case !isRelease(observation):
 		return "pin it to a published version, or record its licence as an exception in the policy"
 	}
-	canAsk := s.Live == nil && s.isPublic(observation) && isOnDepsDev(ecosystem)
+	canAsk := s.Live == nil && s.isPublic(observation) && live.HasLicenses(ecosystem)
 	switch local := installAdvice(kind, ecosystem); {
 	case local != "" && canAsk:
 		return local + ", or use --live"
@@ -30,15 +31,6 @@ func (s *search) hint(observation *check.Observation, isOnDisk bool) string {
 		return "use --live"
 	default:
 		return "judge its licence file with `vulngraph license FILE`, then record it as an exception in the policy"
-	}
-}
-
-func isOnDepsDev(ecosystem target.Ecosystem) bool {
-	switch ecosystem {
-	case target.NPM, target.PyPI, target.Go, target.CratesIO, target.Maven, target.NuGet, target.RubyGems:
-		return true
-	default:
-		return false
 	}
 }
 

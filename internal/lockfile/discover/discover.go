@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
 )
 
@@ -66,9 +67,7 @@ func Named(fsys fs.FS, name string) (Found, bool) {
 
 // Unreadable describes a file or folder that could not be opened.
 func Unreadable(name string, err error) *lockfile.Error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
+	err = diag.Cause(err)
 	hint := "make it readable, or leave it out with --exclude"
 	switch {
 	case errors.Is(err, ErrOutside):
