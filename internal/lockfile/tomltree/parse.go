@@ -23,8 +23,6 @@ type Error struct {
 	Cause string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
-
 // builder makes a tree from the streaming parser, which checks syntax
 // only. It adds the rule that nothing is defined twice: a lost [[package]]
 // header would otherwise let one entry overwrite another.

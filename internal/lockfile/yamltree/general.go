@@ -77,7 +77,7 @@ func (f *flattener) add(value *yaml.Node, head node, depth int, inAlias bool) *E
 		for i := 0; i+1 < len(value.Content); i += 2 {
 			key := value.Content[i]
 			if key.Kind != yaml.ScalarNode || key.Value == "<<" {
-				return &Error{key.Line, "a merge key or a key that is not text, which no package manager writes"}
+				return &Error{key.Line, "a merge key (<<), or a key that is not text"}
 			}
 			if err := f.add(value.Content[i+1], node{key: key.Value, line: int32(key.Line)}, depth+1, inAlias); err != nil {
 				return err
