@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/vulngraph/vulngraph/internal/target"
+	"github.com/vulngraph/vulngraph/internal/verdict"
 )
 
 func plainObservation(name, version, file string, line int) Observation {
@@ -24,14 +26,34 @@ func plainObservation(name, version, file string, line int) Observation {
 	return o
 }
 
+func affectedObservation(text string, figure float64, count int) Observation {
+	o := plainObservation("name", "1.0.0", "file", count)
+	texts := slices.Repeat([]string{text}, int(uint(count)%3))
+	evidence := verdict.Assert(verdict.AffectedRange, "osv", text)
+	o.Locations[0].Paths, o.Locations[1].Paths = [][]string{texts, {"a@1", "b@2"}}, [][]string{}
+	o.Findings = []Finding{{}, {
+		ID: "id", CVEID: "cve", Aliases: texts, Advisories: []string{"advisory"}, Summary: text, Severity: verdict.High,
+		Malicious: count > 1, Informational: text, Verdict: o.Verdict, Evidence: []verdict.Evidence{evidence, evidence},
+		AffectedRange: ">=1 <2", Fixed: text, FixedCandidates: []string{"2", "3"}, NoFixAvailable: count > 2,
+		Metadata: AdvisoryFacts{
+			CVSS: new(9.8), CVSSVersion: text, CVSSVector: "vector", EPSS: &figure, EPSSPercentile: new(0.5),
+			KEVListed: count > 3, PublicExploits: count, Published: "date", Description: text,
+		},
+	}}
+	return o
+}
+
 func FuzzEncoding(f *testing.F) {
 	for line, name := range []string{"lodash", "@a/b", `q"\`, "é<&>\u2028", "bad\xff", "", "tab\t"} {
-		f.Add(name, "1.0.0", "a/package-lock.json", line)
-		f.Add("name", name, "", line)
-		f.Add("name", "1.0.0", name, line)
+		f.Add(name, "1.0.0", "a/package-lock.json", line, 0.00043)
+		f.Add("name", name, "", line, math.Pow10(-line-3))
+		f.Add("name", "1.0.0", name, line, float64(line)*5e20)
 	}
-	f.Fuzz(func(t *testing.T, name, version, file string, line int) {
-		observations := []Observation{plainObservation(name, version, file, line), {}, plainObservation("a", "1", "b", 1)}
+	f.Fuzz(func(t *testing.T, name, version, file string, line int, figure float64) {
+		if math.IsNaN(figure) || math.IsInf(figure, 0) {
+			t.Skip("not a JSON number")
+		}
+		observations := []Observation{plainObservation(name, version, file, line), {}, affectedObservation(name, figure, line)}
 		if line%7 == 6 {
 			observations = slices.Repeat(observations, manyObservations/3+1)
 		}
@@ -46,12 +68,13 @@ func FuzzEncoding(f *testing.F) {
 }
 
 func TestEncodingKnowsEveryField(t *testing.T) {
-	o := plainObservation("name", "1.0.0", "file", 1)
+	o := affectedObservation(`"é"`, 0.5, 1)
 	if _, plain := o.appendPlain(nil); !plain {
 		t.Error("a plain observation is left to the library")
 	}
 	for kind, fields := range map[reflect.Type]int{
 		reflect.TypeOf(o): 10, reflect.TypeOf(o.Target): 5, reflect.TypeOf(o.Verdict): 4, reflect.TypeFor[PackageFacts](): 5, reflect.TypeFor[Location](): 7,
+		reflect.TypeFor[Finding](): 15, reflect.TypeFor[AdvisoryFacts](): 9, reflect.TypeFor[verdict.Evidence](): 6,
 	} {
 		if kind.NumField() != fields {
 			t.Errorf("%s has changed: bring appendPlain up to date", kind)
