@@ -109,7 +109,9 @@ func (c command) result() (result checkResult) {
 // scannedRepository returns a repository whose record holds about so many findings, and their number.
 func (b *bench) scannedRepository(home string, wanted int) (dir string, findings int) {
 	var packages []coordinate
-	for _, observed := range b.at(home, append([]string{"--json", "check"}, b.lockfilePaths()[:4]...)...).result().Data {
+	files, err := filepath.Glob(filepath.Join(b.corpus, "lockfiles", "*", "package-lock.json"))
+	must(err)
+	for _, observed := range b.at(home, append([]string{"--json", "check"}, files...)...).result().Data {
 		if len(observed.Findings) > 0 && findings < wanted {
 			packages, findings = append(packages, observed.Target), findings+len(observed.Findings)
 		}
