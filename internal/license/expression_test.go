@@ -64,6 +64,15 @@ func TestDeclarations(t *testing.T) {
 	}
 }
 
+func TestAFileNameIsNoLicenceID(t *testing.T) {
+	judge := newJudge(t, Options{})
+	for _, field := range []string{"LICENSE.txt", "LICENSE", "Licence.md", "COPYING", "docs/terms.html", "EULA.rtf", "MIT OR LICENSE.txt"} {
+		if got := judge.Declared(t.Context(), field); got.Method != MethodNone || got.SPDX != "" || got.Verdict != Review {
+			t.Errorf("%s: %+v", field, got)
+		}
+	}
+}
+
 func TestTheClosestRuleWins(t *testing.T) {
 	judge := newJudge(t, Options{},
 		Rule{ID: "all", Sentence: "All copyleft is forbidden"},

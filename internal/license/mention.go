@@ -11,8 +11,8 @@ import (
 // maxMentionWords covers "GNU Lesser General Public License version 2.1 or later".
 const maxMentionWords = 11
 
-// mentions finds the licences that a clause names, and returns its other words.
-func mentions(clause prose.Passage) (spdx.Expression, prose.Passage) {
+// mentions finds the licences that a clause names, and marks the words that name them.
+func mentions(clause prose.Passage) (spdx.Expression, []bool) {
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			return slices.ContainsFunc(clause.Words, func(w prose.Word) bool { return w.Token == prose.TokenOf(word) })
@@ -20,24 +20,25 @@ func mentions(clause prose.Passage) (spdx.Expression, prose.Passage) {
 	}
 	// MIT and Mozilla also hold copyrights.
 	aboutLicense := has("license", "licensed", "licenses", "under") || !has("copyright")
-	named, rest := spdx.Expression{Operator: spdx.And}, clause
-	rest.Words = nil
+	named, naming := spdx.Expression{Operator: spdx.And}, make([]bool, len(clause.Words))
 	choice := false
 	for i := 0; i < len(clause.Words); i++ {
 		if term, length := mentionAt(clause, i, aboutLicense); length > 0 {
 			if !slices.ContainsFunc(named.Operands, func(e spdx.Expression) bool { return e.Term.ID == term.ID }) {
 				named.Operands = append(named.Operands, spdx.Expression{Term: term})
 			}
+			for j := range length {
+				naming[i+j] = true
+			}
 			i += length - 1
 			continue
 		}
-		rest.Words = append(rest.Words, clause.Words[i])
 		choice = choice || len(named.Operands) > 0 && clause.Words[i].Token == prose.TokenOf("or")
 	}
 	if choice && !has("and") {
 		named.Operator = spdx.Or
 	}
-	return named, rest
+	return named, naming
 }
 
 func mentionAt(clause prose.Passage, at int, aboutLicense bool) (spdx.Term, int) {

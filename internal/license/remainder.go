@@ -10,13 +10,15 @@ import (
 )
 
 // What is added to a known licence is harmless only if it is shown to be: a
-// name, a title, a copyright line, or the very wording of permissive licences.
+// name, one of the forms, or the very wording of permissive licences.
 // No list of restrictions could be complete, so none is relied on here.
 
 const (
 	// maxBoilerplateScore is the score of a clause that is clearly like those of permissive licences.
 	maxBoilerplateScore = -0.3
 	maxStrungWords      = 20
+	// minStockWords is the length below which a clause has too few phrases for their being familiar to show anything.
+	minStockWords = 8
 	// minDroppedClause is the length from which missing words are a whole
 	// condition or disclaimer, whose absence takes no right away.
 	minDroppedClause = 15
@@ -97,7 +99,7 @@ func (r *textReader) onlyNames(added prose.Passage, edit library.Edit) bool {
 	slot := edit.Before.Is(prose.Holder) || edit.After.Is(prose.Holder) || edit.Before == prose.TokenOf("by") ||
 		slices.ContainsFunc(edit.Missing, func(t prose.Token) bool { return t.Is(prose.Holder) })
 	if slot {
-		return len(added.Words) <= maxNameWords && r.isCredit(added)
+		return len(added.Words) <= maxNameWords && r.areOwners(added, true)
 	}
 	for i, word := range added.Words {
 		if !word.Is(prose.Glue|prose.Holder) && !added.Label(i) {
@@ -109,11 +111,14 @@ func (r *textReader) onlyNames(added prose.Passage, edit library.Edit) bool {
 		!slices.ContainsFunc(edit.Missing, func(t prose.Token) bool { return !t.Is(plainWords) })
 }
 
-// readRemainder accounts for text outside the known licences. Above a licence
-// it may be a title or a list of owners.
-func (r *textReader) readRemainder(remainder prose.Passage, above bool) {
+// readRemainder accounts for text outside the known licences. head is set above the first.
+func (r *textReader) readRemainder(remainder prose.Passage, head bool) {
 	for _, clause := range remainder.Clauses() {
-		if _, restricts := clause.Restriction(); restricts || !r.readLines(clause, above) && !r.isBoilerplate(r.afterCredits(clause)) {
+		_, restricts := clause.Restriction()
+		switch {
+		case !restricts && r.fitsForms(clause, head):
+			r.noteReferences(clause)
+		case restricts || !r.isBoilerplate(r.afterCredits(clause)):
 			r.unexplained = append(r.unexplained, clause)
 		}
 	}
@@ -122,9 +127,10 @@ func (r *textReader) readRemainder(remainder prose.Passage, above bool) {
 // afterCredits drops the copyright lines that a clause starts with, whose
 // familiar words would vouch for the rest.
 func (r *textReader) afterCredits(clause prose.Passage) prose.Passage {
+	var credits creditReader
 	lines, start := clause.Lines(), 0
 	for _, line := range lines[:len(lines)-1] {
-		if !isCopyrightLine(line) || !r.isCredit(line) {
+		if from, to := credits.read(r, line); from > 0 || to < len(line.Words) {
 			break
 		}
 		start += len(line.Words)
@@ -132,31 +138,14 @@ func (r *textReader) afterCredits(clause prose.Passage) prose.Passage {
 	return clause.Slice(start, len(clause.Words))
 }
 
-// readLines accepts a clause made of copyright lines, titles and references to licences.
-func (r *textReader) readLines(clause prose.Passage, above bool) bool {
-	reference, rest := mentions(clause)
-	credited := false
-	for _, line := range rest.Lines() {
-		if isCopyrightLine(line) && r.isCredit(line) {
-			credited = true
-			continue
-		}
-		if credited && r.continuesCredit(line) || r.isTitle(line, above || len(reference.Operands) > 0) || isFileList(line) {
-			continue
-		}
-		if !r.isNote(rest) {
-			return false
-		}
-		break
-	}
-	switch len(reference.Operands) {
+func (r *textReader) noteReferences(clause prose.Passage) {
+	switch reference, _ := mentions(clause); len(reference.Operands) {
 	case 0:
 	case 1:
 		r.references = append(r.references, reference.Operands[0])
 	default:
 		r.references = append(r.references, reference)
 	}
-	return true
 }
 
 // isBoilerplate accepts a clause that permissive licences have too, names aside.
@@ -183,7 +172,8 @@ func (r *textReader) isBoilerplate(clause prose.Passage) bool {
 	}
 	// Familiar phrases can be strung into a new condition, so a short clause that
 	// is no disclaimer must be familiar at every joint.
-	if len(clause.Words) <= maxStrungWords && !clause.IsAside() && !r.known.Familiar(clause) {
+	runsOn := clause.Gap(len(clause.Words)) == " " && clause.Has(prose.Right) // the reworded opening of a licence
+	if !clause.IsAside() && (len(clause.Words) < minStockWords && !runsOn || len(clause.Words) <= maxStrungWords && !r.known.Familiar(clause)) {
 		return false
 	}
 	return 12*strange <= len(clause.Words) && 2*len(unfamiliar) < len(clause.Words)

@@ -62,7 +62,7 @@ func (r *textReader) read() Result {
 	matches := r.known.Identify(r.whole)
 	at := 0
 	for _, match := range matches {
-		r.readRemainder(r.whole.Slice(at, match.Start), true)
+		r.readRemainder(r.whole.Slice(at, match.Start), at == 0)
 		r.readMatch(match)
 		at = match.End
 		r.altered = r.altered || match.Coverage >= minStandardCoverage && isStandard(match.ID)

@@ -70,6 +70,24 @@ func TestAddedRestrictionIsNeverSafe(t *testing.T) {
 	}
 }
 
+// What is set aside must be one of the forms as a whole: a word more, and it is judged.
+func TestNothingRidesOnATitleCreditOrNote(t *testing.T) {
+	judge := newJudge(t, trained(t))
+	for _, aside := range []string{
+		"The MIT License", "Copyright (c) 2020 Ana Example", "Copyright Example Inc", "All rights reserved", "Written by Ana Example",
+		"This project is licensed under the MIT license", "Based on Widget by Ana Example", "See the LICENSE file for details", "Files: cmd/*.go",
+	} {
+		if result := judge.Text(t.Context(), mit+"\n"+aside); result.Verdict != Safe {
+			t.Errorf("%q alone: %+v", aside, result)
+		}
+		for _, rider := range []string{" for schools", ", to the project team", " (first year)", "\nHome Edition", "\nwhile sponsors chip in"} {
+			if judge.Text(t.Context(), mit+"\n"+aside+rider).Verdict == Safe {
+				t.Errorf("%q is SAFE", aside+rider)
+			}
+		}
+	}
+}
+
 func TestChangedWordsAreNeverSafe(t *testing.T) {
 	judge := newJudge(t, trained(t))
 	flat := func(text string) string { return strings.Join(strings.Fields(text), " ") }

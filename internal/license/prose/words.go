@@ -154,6 +154,21 @@ func (p Passage) String() string {
 // Spelling returns word i as written.
 func (p Passage) Spelling(i int) string { return p.text[p.Words[i].Start:p.Words[i].End] }
 
+// Gap returns what lies before word i on its line, back to any word there. For
+// i past the last word, it is what follows that.
+func (p Passage) Gap(i int) string {
+	isBorder := func(r rune) bool { return r == '\n' || r == '\r' || isWordRune(r) }
+	if i == len(p.Words) {
+		rest := p.text[p.Words[i-1].End:]
+		if end := strings.IndexFunc(rest, isBorder); end >= 0 {
+			return rest[:end]
+		}
+		return rest
+	}
+	before := p.text[:p.Words[i].Start]
+	return before[len(strings.TrimRightFunc(before, func(r rune) bool { return !isBorder(r) && r != '©' })):]
+}
+
 // stemBytes is where English words mostly stop differing in meaning.
 const stemBytes = 5
 

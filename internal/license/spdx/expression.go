@@ -5,7 +5,10 @@ package spdx
 import (
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // MaxExpressionBytes bounds an expression, and with it the depth of brackets.
@@ -199,8 +202,22 @@ func (p *parser) license() (Term, error) {
 	if strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-+:_") != "" || plain > 1 || strings.HasSuffix(name, ":") {
 		return Term{}, fmt.Errorf("%q is not a licence id", name)
 	}
+	if namesFile(name) {
+		return Term{}, fmt.Errorf("%q names a file, not a licence", name)
+	}
 	id, orLater := strings.CutSuffix(name, "+")
 	return Term{ID: id, OrLater: orLater}, nil
+}
+
+// namesFile knows "LICENSE" and "terms.txt". In a listed id, a digit follows every stop.
+func namesFile(name string) bool {
+	name = strings.ToLower(name)
+	if strings.Contains(name, "licenseref-") {
+		return false
+	}
+	extension := path.Ext(name)
+	return len(extension) > 1 && unicode.IsLetter(rune(extension[1])) ||
+		slices.ContainsFunc([]string{"license", "licence", "copying", "copyright"}, func(stem string) bool { return strings.HasPrefix(name, stem) })
 }
 
 func endsName(token string) bool {
