@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/vulngraph/vulngraph/internal/feed"
+	"github.com/vulngraph/vulngraph/internal/license/library"
 	"github.com/vulngraph/vulngraph/internal/license/trait"
 )
 
@@ -24,8 +25,8 @@ func foldOf(license feed.License) int {
 	return int(crc32.ChecksumIEEE([]byte(*foldSalt+strings.TrimSuffix(strings.TrimSuffix(stem, "-v"), "-"))) % folds)
 }
 
-func heldOut(license feed.License, fold int) bool {
-	return foldOf(license) == fold && (license.SPDX == "" || strings.HasPrefix(license.SPDX, "LicenseRef-")) &&
+func isMeasured(license feed.License) bool {
+	return (license.SPDX == "" || strings.HasPrefix(license.SPDX, "LicenseRef-")) &&
 		strings.TrimSpace(license.Text) != "" && trait.OfCategory(license.Category) != trait.Unknown
 }
 
@@ -44,12 +45,19 @@ func TestAccuracy(t *testing.T) {
 	if testing.Short() {
 		t.Skip("trains ten times")
 	}
-	all := licenseDB(t)
+	var dealt [folds][]feed.License
+	for _, license := range licenseDB(t) {
+		dealt[foldOf(license)] = append(dealt[foldOf(license)], license)
+	}
+	var prepared [folds][]library.Document
+	for fold, licenses := range dealt {
+		prepared[fold] = prepare(licenses)
+	}
 	var restrictedSafe, permissiveForbidden, review, weakForbidden share
-	for fold := range folds {
-		judge := newJudge(t, withData(Train(slices.DeleteFunc(slices.Clone(all), func(l feed.License) bool { return foldOf(l) == fold }))))
-		for _, license := range all {
-			if !heldOut(license, fold) {
+	for fold, licenses := range dealt {
+		judge := newJudge(t, withData(library.Train(slices.Concat(slices.Concat(prepared[:fold], prepared[fold+1:])...))))
+		for _, license := range licenses {
+			if !isMeasured(license) {
 				continue
 			}
 			verdict, label := judge.Text(t.Context(), license.Text).Verdict, trait.OfCategory(license.Category)
@@ -72,7 +80,7 @@ func TestAccuracy(t *testing.T) {
 		percent float64
 	}{{"restricted called SAFE", restrictedSafe, 1}, {"permissive called FORBIDDEN", permissiveForbidden, 4}, {"REVIEW", review, 30}} {
 		percent := 100 * float64(limit.count) / float64(limit.of)
-		t.Logf("%s: %d of %d, %.1f%%", limit.name, limit.count, limit.of, percent)
+		t.Logf("%s: %d of %d, %.2f%%", limit.name, limit.count, limit.of, percent)
 		if limit.of < 300 || percent > limit.percent {
 			t.Errorf("%s: the limit is %.0f%%, of at least 300 texts", limit.name, limit.percent)
 		}

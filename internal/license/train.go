@@ -13,7 +13,9 @@ import (
 
 // Train turns LicenseDB into the bytes of the snapshot's Section. The same
 // licences give the same bytes, in any order and on any processor.
-func Train(licenses []feed.License) []byte {
+func Train(licenses []feed.License) []byte { return library.Train(prepare(licenses)) }
+
+func prepare(licenses []feed.License) []library.Document {
 	labelled := make([]library.Labelled, 0, len(licenses))
 	for _, license := range licenses {
 		id := cmp.Or(license.SPDX, "LicenseRef-scancode-"+license.Key)
@@ -37,7 +39,7 @@ func Train(licenses []feed.License) []byte {
 			labelled = append(labelled, library.Labelled{IDs: []string{id}, Trait: entry.Trait, Text: notice, Identifiable: true})
 		}
 	}
-	return library.Train(labelled)
+	return library.Prepare(labelled)
 }
 
 // standardNotice cuts from a licence the short notice that it tells authors to

@@ -19,9 +19,11 @@ func fit(examples []example, rarity []byte) []float64 {
 	weights := make([]float64, buckets)
 	duals := make([]float64, len(examples))
 	scales := make([][2]float64, len(examples))
+	split := make([][2]part, len(examples))
 	order := make([]int, len(examples))
 	for i, e := range examples {
-		for p, part := range partsOf(e.features) {
+		split[i] = partsOf(e.features)
+		for p, part := range split[i] {
 			var squares int64
 			for _, f := range part.features {
 				squares += value(f) * value(f)
@@ -39,7 +41,7 @@ func fit(examples []example, rarity []byte) []float64 {
 			if e.positive {
 				sign = 1
 			}
-			parts := partsOf(e.features)
+			parts := &split[i]
 			score := float64(weights[biasBucket] * biasValue)
 			for p, part := range parts {
 				dot := 0.0

@@ -35,7 +35,8 @@ const (
 	minClauseWords = 4
 )
 
-type document struct {
+// Document is a licence that is ready for Train.
+type Document struct {
 	Labelled
 	text     prose.Passage
 	clauses  []prose.Passage
@@ -44,18 +45,14 @@ type document struct {
 	clauseFeatures [][]feature
 }
 
-// Train returns the stored form. It depends on the licences alone: not on
-// their order, the number of cores or the processor.
-func Train(licenses []Labelled) []byte {
-	documents := make([]document, len(licenses))
+// Prepare finds the words and features of each licence, which do not depend on the others.
+func Prepare(licenses []Labelled) []Document {
+	documents := make([]Document, len(licenses))
 	for i, license := range licenses {
 		documents[i].Labelled = license
 	}
-	slices.SortFunc(documents, func(a, b document) int {
-		return cmp.Or(slices.Compare(a.IDs, b.IDs), cmp.Compare(a.Trait, b.Trait), strings.Compare(a.Text, b.Text), compareBool(a.Identifiable, b.Identifiable))
-	})
 	var group sync.WaitGroup
-	for part := range slices.Chunk(documents, 256) {
+	for part := range slices.Chunk(documents, 64) {
 		group.Go(func() {
 			for i := range part {
 				d := &part[i]
@@ -69,7 +66,16 @@ func Train(licenses []Labelled) []byte {
 		})
 	}
 	group.Wait()
+	return documents
+}
 
+// Train returns the stored form. It depends on the licences alone: not on
+// their order, the number of cores or the processor.
+func Train(documents []Document) []byte {
+	documents = slices.SortedFunc(slices.Values(documents), func(a, b Document) int {
+		return cmp.Or(slices.Compare(a.IDs, b.IDs), cmp.Compare(a.Trait, b.Trait), strings.Compare(a.Text, b.Text), compareBool(a.Identifiable, b.Identifiable))
+	})
+	var group sync.WaitGroup
 	var vectors []byte
 	group.Go(func() { vectors = trainVectors(documents) })
 	counts := countTexts(documents)
@@ -90,7 +96,7 @@ func compareBool(a, b bool) int {
 	}
 }
 
-func trainVectors(documents []document) []byte {
+func trainVectors(documents []Document) []byte {
 	counts := make([]int, buckets)
 	for _, d := range documents {
 		for _, f := range d.features {
@@ -120,9 +126,9 @@ func trainVectors(documents []document) []byte {
 	return vectors
 }
 
-func examplesOf(documents []document) [axes][]example {
+func examplesOf(documents []Document) [axes][]example {
 	var examples [axes][]example
-	add := func(axis Axis, d document, positive bool) {
+	add := func(axis Axis, d Document, positive bool) {
 		cost := float64(kindCost)
 		if axis == ReservingText || axis == ReciprocalText {
 			cost = textCost
@@ -154,7 +160,7 @@ func examplesOf(documents []document) [axes][]example {
 // clauseExamples labels clauses by their licences. Every clause of a permissive
 // licence is harmless, so those come first and win over a repeat. Only some
 // clauses of a restricted one restrict: the longer it is, the less each counts.
-func clauseExamples(documents []document) []example {
+func clauseExamples(documents []Document) []example {
 	var examples []example
 	seen := map[prose.Token]bool{}
 	for _, free := range []bool{true, false} {
@@ -183,7 +189,7 @@ func clauseExamples(documents []document) []example {
 }
 
 // countTexts gives the number of licences that use each word.
-func countTexts(documents []document) map[prose.Token]int {
+func countTexts(documents []Document) map[prose.Token]int {
 	counts, last := map[prose.Token]int{}, map[prose.Token]int{}
 	for i, d := range documents {
 		for _, word := range d.text.Words {
@@ -196,7 +202,7 @@ func countTexts(documents []document) map[prose.Token]int {
 	return counts
 }
 
-func familiarPhrases(documents []document, counts map[prose.Token]int) filter {
+func familiarPhrases(documents []Document, counts map[prose.Token]int) filter {
 	familiar := make(filter, filterBytes)
 	for token, count := range counts {
 		if count >= minCommonTexts {
@@ -211,7 +217,7 @@ func familiarPhrases(documents []document, counts map[prose.Token]int) filter {
 	return familiar
 }
 
-func encodeTexts(documents []document, counts map[prose.Token]int) (vocabulary, sketches, entries []byte) {
+func encodeTexts(documents []Document, counts map[prose.Token]int) (vocabulary, sketches, entries []byte) {
 	places := make(map[prose.Token]uint64, len(counts))
 	for place, token := range slices.SortedFunc(maps.Keys(counts), func(a, b prose.Token) int {
 		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))

@@ -21,17 +21,19 @@ type cue struct {
 	trait trait.Trait
 	// unless lists the letters that give a clause another subject, such as
 	// trademarks or warranties.
-	unless  string
+	unless string
+	// needs lists letters of which every match has one, to spare most clauses the pattern.
+	needs   string
 	pattern *regexp.Regexp
 }
 
 var cues = sync.OnceValue(func() []cue {
 	return []cue{
-		{trait.NonCommercial, "e", regexp.MustCompile(denied + `[^w]{0,12}c|c` + unnegated + `{0,10}` + isDenied + `|nF?c|c.{0,8}[mq]` + unnegated + `{0,5}[fpL]`)},
-		{trait.NonCommercial, "c", regexp.MustCompile(`[ol].{0,4}k|k.{0,5}o|[urM].{0,8}Fk`)},
-		{trait.Copyleft, "e", regexp.MustCompile(disclosed)},
-		{trait.Proprietary, "e", regexp.MustCompile(denied + `[_u]{0,4}r|r[_ru]{0,6}` + isDenied + `|m_?f|[ur].{0,8}q_{0,4}f`)},
-		{trait.RestrictedUse, "eC", regexp.MustCompile(denied + `_{0,3}u|u` + unnegated + `{0,10}` + isDenied)},
+		{trait.NonCommercial, "e", "c", regexp.MustCompile(denied + `[^w]{0,12}c|c` + unnegated + `{0,10}` + isDenied + `|nF?c|c.{0,8}[mq]` + unnegated + `{0,5}[fpL]`)},
+		{trait.NonCommercial, "c", "k", regexp.MustCompile(`[ol].{0,4}k|k.{0,5}o|[urM].{0,8}Fk`)},
+		{trait.Copyleft, "e", "sS", regexp.MustCompile(disclosed)},
+		{trait.Proprietary, "e", "rf", regexp.MustCompile(denied + `[_u]{0,4}r|r[_ru]{0,6}` + isDenied + `|m_?f|[ur].{0,8}q_{0,4}f`)},
+		{trait.RestrictedUse, "eC", "u", regexp.MustCompile(denied + `_{0,3}u|u` + unnegated + `{0,10}` + isDenied)},
 	}
 })
 
@@ -64,7 +66,7 @@ func (p Passage) Restriction() (trait.Trait, bool) {
 	}
 	letters = waivers().ReplaceAllLiteralString(letters, "w")
 	for _, c := range cues() {
-		if strings.ContainsAny(letters, c.unless) || !c.pattern.MatchString(letters) {
+		if strings.ContainsAny(letters, c.unless) || !strings.ContainsAny(letters, c.needs) || !c.pattern.MatchString(letters) {
 			continue
 		}
 		if c.trait == trait.Copyleft && strings.Contains(letters, "v") {
