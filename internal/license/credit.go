@@ -67,7 +67,7 @@ func copyrightMark(line prose.Passage) (from, to int, dated bool) {
 		from++
 	}
 	for to = from; to < len(line.Words); to++ {
-		if isSign(to) || strings.Trim(line.Spelling(to), "0123456789") == "" {
+		if isSign(to) || strings.TrimRight(line.Spelling(to), "x") != "" && strings.Trim(line.Spelling(to), "0123456789x") == "" {
 			dated = true
 		} else if line.Words[to].Token != prose.TokenOf("copyright") && line.Words[to].Token != prose.TokenOf("present") {
 			break
@@ -87,19 +87,23 @@ func ownersEnd(line prose.Passage, start int) int {
 			if i > start && line.Gap(i) != " " {
 				return i
 			}
-		case "rights":
-			if i > start && line.Words[i-1].Token == prose.TokenOf("all") {
-				return i - 1
+		case "all":
+			if i+1 == len(line.Words) || line.Words[i+1].Token == prose.TokenOf("rights") {
+				return i
 			}
 		}
 	}
 	return len(line.Words)
 }
 
-// breaksOff is true of the rest of a name that a stop cut from its credit, as in "Ana Sta. Cruz and others".
+// breaksOff is true of the rest of a name that a stop cut from its credit, as in "Sta. Cruz", "CA., USA" and "Wow! Labs".
 func (r *textReader) breaksOff(line prose.Passage) bool {
 	at, _ := slices.BinarySearchFunc(r.whole.Words, line.Words[0].Start, func(w prose.Word, start int32) int { return int(w.Start - start) })
-	if at == 0 || line.Words[0].OpensLine || len(r.whole.Spelling(at-1)) > maxAbbreviation || !r.whole.Capitalised(at-1) || !r.isCoined(line, 0) {
+	if at == 0 || line.Words[0].OpensLine {
+		return false
+	}
+	abbreviated := len(r.whole.Spelling(at-1)) <= maxAbbreviation && r.whole.Capitalised(at-1) && r.isCoined(line, 0)
+	if !abbreviated && !strings.ContainsAny(line.Gap(0), ",!") {
 		return false
 	}
 	lines := r.whole.Slice(max(at-maxNameWords, 0), at).Lines()
@@ -129,7 +133,7 @@ func (r *textReader) areOwners(owners prose.Passage, dated bool) bool {
 		if end < len(owners.Words) && !strings.ContainsAny(owners.Gap(end), ",;:()[]<>–—|") && owners.Gap(end) != " - " && owners.Gap(end) != ". " {
 			continue
 		}
-		if name := owners.Slice(start, end); !isSpelledAddress(name) && !r.isName(name, dated && start == 0) {
+		if name := owners.Slice(start, end); !r.isSpelledAddress(name) && !r.isName(name, dated && start == 0) {
 			return false
 		}
 		start = end
@@ -137,12 +141,15 @@ func (r *textReader) areOwners(owners prose.Passage, dated bool) bool {
 	return true
 }
 
-// isSpelledAddress knows "<ana at example dot org>".
-func isSpelledAddress(name prose.Passage) bool {
+// isSpelledAddress knows "<ana example org>" and "(ana at example.org)".
+func (r *textReader) isSpelledAddress(name prose.Passage) bool {
 	const maxWords = 7
 	fields := strings.Fields(strings.ToLower(name.String()))
-	return strings.HasSuffix(name.Gap(0), "<") && len(fields) <= maxWords && !name.Has(loaded) && slices.Contains(fields, "at") &&
-		(slices.Contains(fields, "dot") || strings.Contains(fields[len(fields)-1], "."))
+	if len(name.Words) > maxWords || name.Has(loaded) || opensPhrase(name) {
+		return false
+	}
+	dotted := slices.Contains(fields, "dot") || strings.Contains(strings.TrimRight(fields[len(fields)-1], ".)"), ".")
+	return slices.Contains(fields, "at") && dotted || strings.HasSuffix(name.Gap(0), "<") && r.isCoined(name, 0)
 }
 
 // isName accepts proper words and what joins them.

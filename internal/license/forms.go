@@ -28,7 +28,7 @@ const (
 	work       = `(software|project|code|source code|library|package|module|product|program|work|repository|distribution|files|file|crate)`
 	subject    = `((portions|parts|all|the remainder|the rest) of)? ((this|these|the)? (PROPER|COINED)? ` + work + `|` + workName + `|this|it|portions|parts)`
 	subjectIs  = `(` + subject + ` (is|are|was|were|has been|have been))?`
-	place      = `(url|(the)? (file)? (license|copying|notice|authors|contributors|readme) (md|txt)? (file)?)`
+	place      = `(url|(the)? (file)? (license|copying|notice|authors|contributors|readme) (md|txt|rst)? (file)?)`
 
 	namedLicence = `(the|a|an)? (new|modified|simplified|revised)? (NUMBER clause)? LICENCE (x11|style|like)? (software|open source)? (license|licenses)?`
 	licence      = `(` + namedLicence + ` (version NUMBER+)? (LICENCE|url)? (above|below)?|the (following|above) (license|licenses|terms)|` +

@@ -48,7 +48,7 @@ func classWords() map[Class]string {
 			either dual your option choice package module repository directory folder list history contribution contributions were was has have been
 			end appendix how free style are both two different respective noted copying readme root main core dependencies component components p br pre`,
 		Joining: `and or of the for by its their other others all individual respective affiliates subsidiary subsidiaries behalf on at
-			listed in as et de del della di da du la le van von der den`,
+			listed in as et ies de des degli del della di da du la le van von der den`,
 		Right: `use copy modify merge publish distribute sublicense sell redistribute redistribution reproduce deal modification derivative purpose`,
 		Grant: `permission permitted granted grants grant free freely may allowed can domain welcome want permits authorized hereby`,
 		Binding: `only not cannot never must shall solely exclusively prohibited forbidden banned barred excluded excluding except unless
