@@ -27,7 +27,7 @@ func smallCorpus(t *testing.T) []feed.License {
 func TestTrainingIsDeterministic(t *testing.T) {
 	licenses := smallCorpus(t)
 	data := Train(licenses)
-	if digest := fmt.Sprintf("%.8x", sha256.Sum256(data)); digest != "3429d055dab7c6fc" {
+	if digest := fmt.Sprintf("%.8x", sha256.Sum256(data)); digest != "3e09b3c73d8581ed" {
 		t.Errorf("the digest is %s", digest)
 	}
 	slices.Reverse(licenses)

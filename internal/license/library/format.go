@@ -26,7 +26,7 @@ import (
 )
 
 // FormatVersion changes with the layout, and with the way that tokens and features are made.
-const FormatVersion = 3
+const FormatVersion = 1
 
 const magic = "VGLI"
 
