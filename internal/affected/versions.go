@@ -89,6 +89,7 @@ type Query struct {
 	scheme  version.Scheme
 	parsed  version.Version
 	ordered bool
+	known   Known
 }
 
 // NewQuery prepares a version for matching.
@@ -97,6 +98,25 @@ func NewQuery(scheme version.Scheme, text string) Query {
 	return Query{text: text, scheme: scheme, parsed: parsed, ordered: err == nil}
 }
 
+// Known remembers the versions of one scheme as they are parsed, for those who
+// match many against the same bounds. A nil one remembers nothing.
+type Known map[string]*Query
+
+// Query is NewQuery for a version that shares what is known.
+func (k Known) Query(scheme version.Scheme, text string) Query {
+	if query := k[text]; query != nil {
+		return *query
+	}
+	query := NewQuery(scheme, text)
+	if query.known = k; k != nil {
+		k[text] = new(query)
+	}
+	return query
+}
+
+// Other prepares another version of the same package.
+func (q *Query) Other(text string) Query { return q.known.Query(q.scheme, text) }
+
 // Compare orders the version against another. It fails if either has no place
 // in the order, or only one is a legacy version: those sort first whenever
 // they were published. The order is then still the scheme's, or else zero.
@@ -104,11 +124,11 @@ func (q *Query) Compare(other string) (order int, ok bool) {
 	if !q.ordered {
 		return 0, false
 	}
-	parsed, err := q.scheme.Parse(other)
-	if err != nil {
+	bound := q.Other(other)
+	if !bound.ordered {
 		return 0, false
 	}
-	return version.Compare(q.parsed, parsed), q.parsed.Legacy() == parsed.Legacy()
+	return version.Compare(q.parsed, bound.parsed), q.parsed.Legacy() == bound.parsed.Legacy()
 }
 
 // Match decides one version. If it is affected, the interval that holds it comes too.

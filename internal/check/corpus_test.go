@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,8 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
+	"github.com/vulngraph/vulngraph/internal/sets"
+	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/testkit"
 	"github.com/vulngraph/vulngraph/internal/testkit/snapkit"
 	"github.com/vulngraph/vulngraph/internal/verdict"
@@ -184,6 +187,27 @@ func TestMalwareInWords(t *testing.T) {
 		for id := range strings.FieldsSeq(ids) {
 			if o := observe(t, checker, id); o.Malicious() != want || o.Verdict.Disposition == verdict.Unknown {
 				t.Errorf("%s: %v, want malicious=%v", id, o.Verdict.Reasons, want)
+			}
+		}
+	}
+}
+
+func TestSeriesAgreesWithSingleChecks(t *testing.T) {
+	checker := corpusChecker(t)
+	for ecosystem, name := range map[target.Ecosystem]string{target.PyPI: "django", target.NPM: "electron", target.RubyGems: "rack", target.Go: "stdlib"} {
+		series, err := checker.Series(ecosystem, name)
+		must(t, err)
+		versions := append(sets.Distinct(series.Fixes()), "latest", "1.0.0")
+		if len(versions) < 20 {
+			t.Errorf("%s has only %d fixes", name, len(versions))
+		}
+		for _, version := range versions {
+			got, err := series.Observe(version)
+			must(t, err)
+			want, err := checker.Package(target.Package{Ecosystem: ecosystem, Name: name, Version: version})
+			must(t, err)
+			if !reflect.DeepEqual(got, want) {
+				t.Errorf("%s differs in a series", want.Target.Value)
 			}
 		}
 	}

@@ -51,14 +51,17 @@ func (c *Checker) finding(record *snapshot.Package, issue snapshot.Issue, matche
 	return f, nil
 }
 
-// findFix picks, of the versions that the issue's advisories name as fixed,
-// the lowest later one that none of them affects.
-func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, installed *affected.Query) {
-	scheme := record.Ecosystem.Scheme()
+// fixesOf returns, in order, the versions that an issue's advisories name as fixed.
+func fixesOf(record *snapshot.Package, issue snapshot.Issue) []string {
+	var fixes []string
 	for _, i := range issue.Claims {
-		f.FixedCandidates = append(f.FixedCandidates, record.Claims[i].Versions.Fixes...)
+		fixes = append(fixes, record.Claims[i].Versions.Fixes...)
 	}
-	f.FixedCandidates = affected.SortVersions(scheme, f.FixedCandidates)
+	return affected.SortVersions(record.Ecosystem.Scheme(), fixes)
+}
+
+// findFix picks the lowest later candidate that none of the issue's advisories affects.
+func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, installed *affected.Query) {
 	f.NoFixAvailable = true
 	for _, text := range f.FixedCandidates {
 		order, ok := installed.Compare(text)
@@ -69,7 +72,7 @@ func (f *Finding) findFix(record *snapshot.Package, issue snapshot.Issue, instal
 		if f.NoFixAvailable = false; !ok {
 			continue
 		}
-		fix := affected.NewQuery(scheme, text)
+		fix := installed.Other(text)
 		if !slices.ContainsFunc(issue.Claims, func(i int) bool {
 			outcome, _ := record.Claims[i].Versions.Match(&fix)
 			return outcome == affected.Affected

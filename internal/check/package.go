@@ -39,26 +39,33 @@ func (c *Checker) observe(pkg target.Package, gap lockfile.GapReason, private bo
 		return o, nil
 	}
 	record, err := c.snapshot.Package(pkg.Ecosystem, pkg.Name)
-	if err != nil {
+	switch {
+	case err != nil:
 		return o, err
+	case private:
+		err = c.leavePrivate(&o, record)
+	default:
+		err = (&Series{checker: c, record: record}).judge(&o, pkg, gap)
 	}
-	if private {
-		return o, c.leavePrivate(&o, record)
-	}
+	return o, err
+}
+
+// judge completes the observation of a public package.
+func (s *Series) judge(o *Observation, pkg target.Package, gap lockfile.GapReason) (err error) {
 	if gap == "" {
 		gap = versionGap(pkg)
 	}
-	if record != nil {
-		scheme := pkg.Ecosystem.Scheme()
+	if s.record != nil {
+		query := s.versions.Query(pkg.Ecosystem.Scheme(), o.Target.Version)
 		if gap != "" {
-			scheme = version.Unordered
+			query = affected.NewQuery(version.Unordered, o.Target.Version)
 		}
-		if err := c.match(&o, record, affected.NewQuery(scheme, shown.Version)); err != nil {
-			return o, err
+		if err := s.match(o, &query); err != nil {
+			return err
 		}
 	}
-	if o.Coverage, err = c.coverage(pkg.Ecosystem, pkg.Name, record); err != nil {
-		return o, err
+	if o.Coverage, err = s.checker.coverage(pkg.Ecosystem, pkg.Name, s.record); err != nil {
+		return err
 	}
 	switch {
 	case o.Coverage == Unchecked:
@@ -74,7 +81,7 @@ func (c *Checker) observe(pkg target.Package, gap lockfile.GapReason, private bo
 	if len(o.Candidates) > 0 {
 		o.Verdict = o.Verdict.With(verdict.CandidateAdvisories)
 	}
-	return o, nil
+	return nil
 }
 
 // coverage says what the snapshot knows of a name, whatever the version.
@@ -139,54 +146,6 @@ func (c *Checker) leavePrivate(o *Observation, namesake *snapshot.Package) error
 		o.addCandidate(advisory, &namesake.Claims[i], PublicNamesake)
 	}
 	o.Verdict = o.Verdict.With(verdict.CandidateAdvisories)
-	return nil
-}
-
-// match fills in the findings, the candidates and, with any finding, the verdict.
-func (c *Checker) match(o *Observation, record *snapshot.Package, query affected.Query) error {
-	matches := make([]*match, len(record.Claims))
-	for i := range record.Claims {
-		claim := &record.Claims[i]
-		outcome, interval := claim.Versions.Match(&query)
-		if outcome == affected.Unaffected {
-			continue
-		}
-		advisory, err := c.snapshot.AdvisoryAt(claim.Advisory)
-		if err != nil {
-			return err
-		}
-		// Malware in every version is malware in a version that we do not know.
-		if outcome == affected.Affected || advisory.Malicious && claim.Versions.Everything() {
-			matches[i] = &match{advisory: advisory, claim: claim, interval: interval}
-		} else {
-			o.addCandidate(advisory, claim, candidateReason(outcome))
-		}
-	}
-	for _, issue := range record.Issues {
-		var matched []*match
-		for _, i := range issue.Claims {
-			if matches[i] != nil {
-				matched = append(matched, matches[i])
-			}
-		}
-		if len(matched) == 0 {
-			continue
-		}
-		finding, err := c.finding(record, issue, matched)
-		if err != nil {
-			return err
-		}
-		finding.findFix(record, issue, &query)
-		o.Findings = append(o.Findings, finding)
-	}
-	slices.SortFunc(o.Findings, CompareFindings)
-	for i := range o.Findings {
-		o.Verdict = verdict.Worse(o.Verdict, o.Findings[i].Verdict)
-		if o.Findings[i].NoFixAvailable {
-			o.Verdict = o.Verdict.With(verdict.NoFixAvailable)
-		}
-	}
-	o.Metadata.InGraph, o.Metadata.Evaluated, o.Metadata.Affecting = true, len(record.Issues), len(o.Findings)
 	return nil
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/lockfile"
-	"github.com/vulngraph/vulngraph/internal/target"
 	"github.com/vulngraph/vulngraph/internal/verdict"
 	"github.com/vulngraph/vulngraph/internal/version"
 )
@@ -96,12 +95,11 @@ func Plan(checker *check.Checker, result *check.Result) ([]Advice, error) {
 // planner keeps what several packages of one result share.
 type planner struct {
 	checker  *check.Checker
-	checked  map[target.Package]check.Observation
 	projects map[*lockfile.Inventory]*project
 }
 
 func newPlanner(checker *check.Checker) *planner {
-	return &planner{checker, map[target.Package]check.Observation{}, map[*lockfile.Inventory]*project{}}
+	return &planner{checker, map[*lockfile.Inventory]*project{}}
 }
 
 func (p *planner) advise(installed check.Observation) (*Advice, error) {

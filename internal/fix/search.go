@@ -39,14 +39,14 @@ func (p *planner) search(installed check.Observation) (best, onLine *Upgrade, er
 	if err != nil {
 		return nil, nil, nil // An advisory listed it by name; nothing is known to be later.
 	}
-	later, err := p.laterFixes(installed, current)
+	series, err := p.checker.Series(pkg.Ecosystem, pkg.Name)
 	if err != nil {
 		return nil, nil, err
 	}
 	lowest := riskOf(installed.Findings)
-	for _, next := range later {
+	for _, next := range laterFixes(installed, current, series) {
 		pkg.Version = Spell(pkg.Ecosystem, next.String())
-		observed, err := p.check(pkg)
+		observed, err := series.Observe(pkg.Version)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -72,32 +72,15 @@ func (p *planner) search(installed check.Observation) (best, onLine *Upgrade, er
 	return best, onLine, nil
 }
 
-func (p *planner) check(pkg target.Package) (check.Observation, error) {
-	if observed, ok := p.checked[pkg]; ok {
-		return observed, nil
-	}
-	observed, err := p.checker.Package(pkg)
-	if err == nil {
-		p.checked[pkg] = observed
-	}
-	return observed, err
-}
-
 // laterFixes returns the versions after current that any advisory for the
 // package names as fixed. Those of the installed findings come first among
 // equals, so that theirs is the spelling that stays.
-func (p *planner) laterFixes(installed check.Observation, current version.Version) ([]version.Version, error) {
+func laterFixes(installed check.Observation, current version.Version, series *check.Series) []version.Version {
 	var named []string
 	for _, finding := range installed.Findings {
 		named = append(named, finding.FixedCandidates...)
 	}
-	history, err := p.checker.History(installed.Target.Ecosystem, installed.Target.Name)
-	if err != nil {
-		return nil, err
-	}
-	for _, claim := range history.Claims {
-		named = append(named, claim.Versions.Fixes...)
-	}
+	named = append(named, series.Fixes()...)
 	var later []version.Version
 	seen := map[string]bool{}
 	for _, text := range named {
@@ -110,7 +93,7 @@ func (p *planner) laterFixes(installed check.Observation, current version.Versio
 		}
 	}
 	slices.SortStableFunc(later, version.Compare)
-	return slices.CompactFunc(later, func(a, b version.Version) bool { return version.Compare(a, b) == 0 }), nil
+	return slices.CompactFunc(later, func(a, b version.Version) bool { return version.Compare(a, b) == 0 })
 }
 
 // isBoundOnly knows the lowest prerelease, such as 0.7.1-0, by which an

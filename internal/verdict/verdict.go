@@ -130,11 +130,3 @@ func (v Verdict) With(reasons ...Reason) Verdict {
 func Compare(a, b Verdict) int {
 	return cmp.Or(cmp.Compare(a.Disposition, b.Disposition), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Confidence, b.Confidence))
 }
-
-// Worse returns the worse of two verdicts, with the reasons of both.
-func Worse(a, b Verdict) Verdict {
-	if Compare(a, b) < 0 {
-		a, b = b, a
-	}
-	return a.With(b.Reasons...)
-}
