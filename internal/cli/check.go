@@ -28,16 +28,9 @@ The exit status is 0 whatever is found. To gate on the result, use audit.`,
 			if err != nil {
 				return nil, err
 			}
-			dataset, err := a.openDataset()
-			if err != nil {
-				return unanswered(request, err)
-			}
-			defer dataset.Close()
-			result, err := check.New(dataset.Snapshot, dataset.Conditions).Run(request)
-			if err != nil {
-				return nil, err
-			}
-			return checkReply(result, a.provenance(dataset)), nil
+			return a.answer(request, func(_ *check.Checker, result *check.Result, dataset *release.Dataset) (*reply, error) {
+				return checkReply(result, a.provenance(dataset)), nil
+			})
 		}),
 	}
 	flags.register(cmd)
@@ -49,6 +42,21 @@ func needsTarget(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, "no target given: name an advisory, a package, a file, or . for this folder")
 	}
 	return nil
+}
+
+// answer checks a request against the installed data, which stays open while the reply is made.
+func (a *app) answer(request check.Request, respond func(*check.Checker, *check.Result, *release.Dataset) (*reply, error)) (*reply, error) {
+	dataset, err := a.openDataset()
+	if err != nil {
+		return unanswered(request, err)
+	}
+	defer dataset.Close()
+	checker := check.New(dataset.Snapshot, dataset.Conditions)
+	result, err := checker.Run(request)
+	if err != nil {
+		return nil, err
+	}
+	return respond(checker, result, dataset)
 }
 
 // unanswered reports why there is no data, after the files that would be wrong with any data.

@@ -20,9 +20,7 @@ func TestFetchScripts(t *testing.T) {
 			mirror := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(env.WorkDir, "mirror"))))
 			env.Defer(mirror.Close)
 			env.Setenv("MIRROR", mirror.URL)
-			env.Setenv("VULNGRAPH_HOME", env.WorkDir+"/.data")
-			env.Setenv("TEST_NOW", "2026-03-01T12:00:00Z")
-			return nil
+			return setUpScript(env)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": expectStatus,

@@ -8,6 +8,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/check"
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/fix"
+	"github.com/vulngraph/vulngraph/internal/release"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
 
@@ -44,26 +45,18 @@ func (a *app) fix(ctx context.Context, args []string, flags *targetFlags) (*repl
 				"%s is an advisory, and fix needs a package, a dependency file or a folder", id)
 		}
 	}
-	dataset, err := a.openDataset()
-	if err != nil {
-		return unanswered(request, err)
-	}
-	defer dataset.Close()
-	checker := check.New(dataset.Snapshot, dataset.Conditions)
-	checked, err := checker.Run(request)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := fix.Plan(checker, checked)
-	if err != nil {
-		return nil, err
-	}
-	provenance := a.provenance(dataset)
-	result := checkReply(checked, provenance)
-	result.Data, result.Summary = plan, fixSummary{checked.Summary, fix.Count(plan)}
-	result.Text = func(p *report.Printer) {
-		p.Fix(plan, checked)
-		p.Footer(provenance)
-	}
-	return result, nil
+	return a.answer(request, func(checker *check.Checker, checked *check.Result, dataset *release.Dataset) (*reply, error) {
+		plan, err := fix.Plan(checker, checked)
+		if err != nil {
+			return nil, err
+		}
+		provenance := a.provenance(dataset)
+		result := checkReply(checked, provenance)
+		result.Data, result.Summary = plan, fixSummary{checked.Summary, fix.Count(plan)}
+		result.Text = func(p *report.Printer) {
+			p.Fix(plan, checked)
+			p.Footer(provenance)
+		}
+		return result, nil
+	})
 }

@@ -27,9 +27,7 @@ func TestLiveScripts(t *testing.T) {
 			for name := range strings.FieldsSeq("OSV GITHUB NVD DEPSDEV PACKAGIST PUB") {
 				env.Setenv("VULNGRAPH_"+name+"_API", server.URL+"/"+strings.ToLower(name))
 			}
-			env.Setenv("VULNGRAPH_HOME", env.WorkDir+"/.data")
-			env.Setenv("TEST_NOW", "2026-03-01T12:00:00Z")
-			return nil
+			return setUpScript(env)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": expectStatus,

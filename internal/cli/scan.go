@@ -11,6 +11,7 @@ import (
 	"github.com/vulngraph/vulngraph/internal/diag"
 	"github.com/vulngraph/vulngraph/internal/input"
 	"github.com/vulngraph/vulngraph/internal/record"
+	"github.com/vulngraph/vulngraph/internal/release"
 	"github.com/vulngraph/vulngraph/internal/report"
 )
 
@@ -45,30 +46,23 @@ func (a *app) scan(ctx context.Context, args []string, flags *targetFlags) (*rep
 	if err != nil {
 		return nil, err
 	}
-	dataset, err := a.openDataset()
-	if err != nil {
-		return unanswered(request, err)
-	}
-	defer dataset.Close()
-	result, err := check.New(dataset.Snapshot, dataset.Conditions).Run(request)
-	if err != nil {
-		return nil, err
-	}
-	data := a.provenance(dataset)
-	answer := checkReply(result, data)
-	top := projectRoot(dir)
-	if len(result.Errors) == 0 {
-		err = record.Store(top, record.Run{
-			Request: request, Result: result, Base: working, Dir: dir, Excluded: flags.exclude,
-			Time: a.env.Now(), DataTime: dataset.CreatedAt,
-		})
-	}
-	answer.Text = func(p *report.Printer) {
-		p.Check(result)
-		p.Recorded(relativeTo(working, filepath.Join(top, record.Path)), err == nil && len(result.Errors) == 0)
-		p.Footer(data)
-	}
-	return answer, err
+	return a.answer(request, func(_ *check.Checker, result *check.Result, dataset *release.Dataset) (_ *reply, err error) {
+		data := a.provenance(dataset)
+		answer := checkReply(result, data)
+		top := projectRoot(dir)
+		if len(result.Errors) == 0 {
+			err = record.Store(top, record.Run{
+				Request: request, Result: result, Base: working, Dir: dir, Excluded: flags.exclude,
+				Time: a.env.Now(), DataTime: dataset.CreatedAt,
+			})
+		}
+		answer.Text = func(p *report.Printer) {
+			p.Check(result)
+			p.Recorded(relativeTo(working, filepath.Join(top, record.Path)), err == nil && len(result.Errors) == 0)
+			p.Footer(data)
+		}
+		return answer, err
+	})
 }
 
 // realFolder returns a folder's absolute path, with no link in it.

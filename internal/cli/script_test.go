@@ -30,12 +30,8 @@ func TestMain(m *testing.M) {
 //	install [DIR]   build the sample, or that sources folder, and install it
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata/script",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("VULNGRAPH_HOME", env.WorkDir+"/.data")
-			env.Setenv("TEST_NOW", "2026-03-01T12:00:00Z")
-			return nil
-		},
+		Dir:   "testdata/script",
+		Setup: setUpScript,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status":  expectStatus,
 			"zip":     zipFolder,
@@ -43,4 +39,11 @@ func TestScripts(t *testing.T) {
 			"install": installSample,
 		},
 	})
+}
+
+// setUpScript gives a script an empty data folder and a fixed clock.
+func setUpScript(env *testscript.Env) error {
+	env.Setenv("VULNGRAPH_HOME", env.WorkDir+"/.data")
+	env.Setenv("TEST_NOW", "2026-03-01T12:00:00Z")
+	return nil
 }
